@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "encoder.h"
+#include "stepper.h"
 #include "twi.h"
 
 #define CLOCK_HZ 16000000
@@ -19,30 +21,15 @@
 #define SCL 13
 #define SPARE_FLASH 0x77FE
 
-typedef struct {
-    Rig *rig;
-    uint8_t pins[2];
-    bool is_xor;
-    int count, goal, spacing;
-} Encoder;
-
-typedef struct {
-    uint32_t step, direction; /* each pin's bit */
-    bool high;
-    int steps;
-} Stepper;
-
 struct Rig {
     avr_io_t io; /* first, so that simavr's calls to it find the rest */
     avr_t *avr;
-    char ports[MOST_PORTS + 1];
-    uint8_t *port_registers[MOST_PORTS]; /* PINx, which DDRx and PORTx follow */
+    Pins pins;
     int uart;
     Mpu mpu;
     Twi twi;
     Encoder encoders[2];
     Stepper steppers[2];
-    avr_ioport_external_t outside[MOST_PORTS];
     bool connected;
     uint8_t port_c_outputs;
     uint8_t sent[256];
@@ -55,36 +42,6 @@ struct Rig {
 
 static avr_irq_t *wire(const Rig *rig, uint32_t unit, int number) {
     return avr_io_getirq(rig->avr, unit, number);
-}
-
-/* Without the ioctl, simavr lets a pin's own pull-up win over whatever drives it. */
-static void set_pin(Rig *rig, int pin, bool high) {
-    int port = pin / 8, bit = pin % 8;
-    avr_ioport_external_t *outside = &rig->outside[port];
-    outside->mask |= 1U << bit;
-    outside->value = (outside->value & ~(1U << bit)) | (unsigned)high << bit;
-    avr_ioctl(rig->avr, AVR_IOCTL_IOPORT_SET_EXTERNAL(rig->ports[port]), outside);
-    /* A reset clears this register, and simavr passes on only changes. */
-    uint8_t *levels = rig->port_registers[port];
-    *levels = (*levels & ~(1U << bit)) | (unsigned)high << bit;
-    avr_raise_irq(wire(rig, AVR_IOCTL_IOPORT_GETIRQ(rig->ports[port]), bit), high);
-}
-
-static void show_encoder(const Encoder *encoder) {
-    unsigned count = (unsigned)encoder->count;
-    if (encoder->pins[1] != NOT_WIRED) {
-        set_pin(encoder->rig, encoder->pins[1], count & 2);
-        set_pin(encoder->rig, encoder->pins[0], encoder->is_xor ? count & 1 : (count + 1) & 2);
-    } else if (encoder->pins[0] != NOT_WIRED) {
-        set_pin(encoder->rig, encoder->pins[0], count & 1);
-    }
-}
-
-static avr_cycle_count_t next_edge(avr_t *avr, avr_cycle_count_t when, void *context) {
-    Encoder *encoder = context;
-    encoder->count += (encoder->goal > encoder->count) - (encoder->goal < encoder->count);
-    show_encoder(encoder);
-    return encoder->count == encoder->goal ? 0 : when + encoder->spacing;
 }
 
 /* The firmware pulls an I2C line low by making its pin an output. */
@@ -102,8 +59,8 @@ static void show_bus(Rig *rig) {
         }
         rig->scl_changed = now;
     }
-    set_pin(rig, SCL, rig->mpu.scl);
-    set_pin(rig, SDA, rig->mpu.sda);
+    pins_set(&rig->pins, SCL, rig->mpu.scl);
+    pins_set(&rig->pins, SDA, rig->mpu.sda);
 }
 
 static void on_port_c(avr_irq_t *irq, uint32_t outputs, void *context) {
@@ -136,8 +93,7 @@ static void connect_pins(Rig *rig) {
         avr_extint_set_strict_lvl_trig(rig->avr, number, false);
     }
     for (int wheel = 0; wheel != 2; wheel++) {
-        rig->encoders[wheel].count = rig->encoders[wheel].goal;
-        show_encoder(&rig->encoders[wheel]);
+        encoder_jump(&rig->encoders[wheel]);
     }
 }
 
@@ -173,12 +129,7 @@ Rig *rig_open(const char *mcu, const char *ports, int uart, bool has_twi, uint8_
     avr->vcc = avr->avcc = 5000;
     avr->sleep = skip_sleep;
     avr_loadcode(avr, flash, length, 0);
-    for (int port = 0; port != MOST_PORTS && ports[port]; port++) {
-        char letter = rig->ports[port] = ports[port];
-        /* There is no port I. */
-        int address = letter < 'H' ? 0x20 + 3 * (letter - 'A') : 0x100 + 3 * (letter - 'H' - (letter > 'I'));
-        rig->port_registers[port] = avr->data + address;
-    }
+    pins_attach(&rig->pins, avr, ports);
     rig->uart = uart;
     uint32_t no_console = 0;
     avr_ioctl(avr, AVR_IOCTL_UART_SET_FLAGS('0' + uart), &no_console);
@@ -220,24 +171,8 @@ static bool has_come(const Rig *rig, int until) {
                                     : until == UNTIL_QUIET && avr->state == cpu_Sleeping && !(uart & UDRIE0);
 }
 
-static uint32_t high_pins(const Rig *rig) {
-    uint32_t high = 0;
-    for (int port = 0; port != 4 && rig->ports[port]; port++) {
-        const uint8_t *registers = rig->port_registers[port];
-        high |= (uint32_t)(registers[1] & registers[2]) << 8 * port; /* DDRx and PORTx */
-    }
-    return high;
-}
-
 static uint32_t recorded_levels(const Rig *rig) {
-    return high_pins(rig) & rig->recorded_pins;
-}
-
-static void follow_steps(Stepper *stepper, uint32_t high) {
-    if (high & stepper->step && !stepper->high) {
-        stepper->steps += (high & stepper->direction) ? 1 : -1;
-    }
-    stepper->high = high & stepper->step;
+    return pins_high(&rig->pins) & rig->recorded_pins;
 }
 
 /* One instruction, or one sleep. */
@@ -245,9 +180,9 @@ static void step(Rig *rig) {
     uint64_t start = rig->avr->cycle;
     rig->avr->run(rig->avr);
     if (rig->steppers[0].step) {
-        uint32_t high = high_pins(rig);
-        follow_steps(&rig->steppers[0], high);
-        follow_steps(&rig->steppers[1], high);
+        uint32_t high = pins_high(&rig->pins);
+        stepper_update(&rig->steppers[0], high);
+        stepper_update(&rig->steppers[1], high);
     }
     if (rig->span_count != 0 && rig->span_count != MOST_SPANS) {
         Span *last = &rig->spans[rig->span_count - 1];
@@ -341,14 +276,11 @@ int rig_recorded(const Rig *rig, Span *spans) {
 }
 
 void rig_wire_encoder(Rig *rig, int wheel, int a, int b, bool is_xor) {
-    rig->encoders[wheel] = (Encoder){.rig = rig, .pins = {(uint8_t)a, (uint8_t)b}, .is_xor = is_xor};
+    rig->encoders[wheel] = (Encoder){.pins = &rig->pins, .a = (uint8_t)a, .b = (uint8_t)b, .is_xor = is_xor};
 }
 
 void rig_turn(Rig *rig, int wheel, int goal, int spacing) {
-    Encoder *encoder = &rig->encoders[wheel];
-    encoder->goal = goal;
-    encoder->spacing = spacing;
-    avr_cycle_timer_register(rig->avr, spacing, next_edge, encoder);
+    encoder_turn(&rig->encoders[wheel], goal, spacing);
 }
 
 void rig_wire_stepper(Rig *rig, int motor, int step, int direction) {

@@ -1,5 +1,5 @@
-/* An AVR in simavr, with a serial line, two encoders and an MPU-6050 on its pins. simavr.py calls
- * these. Time is in the chip's cycles, and a pin is 8 times its port (its place in `ports`) plus its bit. */
+/* An AVR in simavr, with a serial line, encoders, steppers and an IMU on its pins. simavr.py calls these.
+ * Time is in the chip's cycles, and pins are numbered as in pins.h. */
 #ifndef ROBBA_HARNESS_RIG_H
 #define ROBBA_HARNESS_RIG_H
 
@@ -30,9 +30,6 @@ typedef struct {
 } Span;
 
 #define MOST_SPANS 1024
-#define NOT_WIRED 255
-
-#define MOST_PORTS 8
 
 /* `ports` are letters, and the first four can be recorded. Without `has_twi`, the I2C bus is on PC4 and PC5.
  */
@@ -64,12 +61,9 @@ void rig_record(Rig *rig, uint32_t pins);
 /* Gives how many spans have been recorded. */
 int rig_recorded(const Rig *rig, Span *spans);
 
-/* `b` may be NOT_WIRED. With `is_xor`, pin `a` has A XOR B. */
+/* See encoder.h and stepper.h. */
 void rig_wire_encoder(Rig *rig, int wheel, int a, int b, bool is_xor);
-/* Moves an encoder to the count `goal`, by an edge every `spacing` cycles. */
 void rig_turn(Rig *rig, int wheel, int goal, int spacing);
-/* Puts a stepper's driver on these pins. It takes a step at each rising edge, forward if `direction` is high.
- */
 void rig_wire_stepper(Rig *rig, int motor, int step, int direction);
 /* Gives the steps that it has taken since the last call, forward less backward. */
 int rig_take_steps(Rig *rig, int motor);
