@@ -74,7 +74,8 @@ def _sketch(
     refuse_baud_for(TARGETS["nano"], baud, bool(policy))
     if policy and not robot.wiring:
         raise RobbaError(f"The robot file does not say which pins the motors are on, and none is guessed.\n{TO_WIRE}")
-    constants = constants_for(robot, b"", policy, calibration, None, baud == SLOW_BAUD)
+    stored = load_policy(policy) if policy else None
+    constants = constants_for(robot, b"", stored, calibration, None, baud == SLOW_BAUD)
     usual = "balboa" if robot.wiring == load_robot("balboa").robot.wiring else "plain"
     is_new = write_sketch(folder, header(robot, constants), example or usual)
 
@@ -84,9 +85,9 @@ def _sketch(
     lines.append(f"Open {folder / folder.resolve().name}.ino in the Arduino IDE, and upload it.")
     if not robot.wiring:
         lines.append(f"It has no wiring, so it drives no pin. {TO_WIRE} Then export again.")
-    elif not policy:
+    elif not stored:
         lines.append("Then run robba-calibrate and robba-learn, and export again with --policy.")
-    elif load_policy(policy).simulated:
+    elif stored.simulated:
         lines.append("These gains were confirmed only in simulation. Before a real robot runs them, learn on it.")
     else:
         lines.append(TO_START)

@@ -11,6 +11,7 @@ from robba.errors import RobbaError
 
 if TYPE_CHECKING:
     from robba.firmware_images import Constants
+    from robba.formats.policy import Policy
     from robba.formats.robot import Robot
 
 TO_START = "To start it: unplug it, switch it off and on, let it lie for 3 s, then hold it upright and still."
@@ -52,6 +53,7 @@ def flash(
     from robba.flash import targets
     from robba.flash.job import Job
     from robba.formats.output import FIRMWARE, writing
+    from robba.formats.policy import load_policy
     from robba.formats.steppers import packed_wiring
     from robba_protocol import SLOW_BAUD
 
@@ -71,7 +73,8 @@ def flash(
         targets.refuse_policy_for(target, described)
     constants = Constants()
     if described:
-        constants = constants_for(described, packed_wiring(described), policy, calibration, port, baud == SLOW_BAUD)
+        stored = load_policy(policy) if policy else None
+        constants = constants_for(described, packed_wiring(described), stored, calibration, port, baud == SLOW_BAUD)
     image = patched_image(find_image(board), constants)
     if output:
         with writing(output, FIRMWARE) as file:
@@ -117,7 +120,7 @@ def _keep_choice(preset: str) -> None:
 
 
 def constants_for(
-    robot: "Robot", wiring: bytes, policy: Path | None, calibration: str | None, port: str | None, slow_link: bool
+    robot: "Robot", wiring: bytes, policy: "Policy | None", calibration: str | None, port: str | None, slow_link: bool
 ) -> "Constants":
     from robba.cli.connect import choose_calibration
     from robba.firmware_images import Constants
@@ -126,12 +129,11 @@ def constants_for(
         return Constants(robot.name, wiring)
     from robba.flash.policy_block import policy_block
     from robba.flash.refusals import refuse_unfit
-    from robba.formats.policy import load_policy
     from robba.sim.serving.link_lock import simulator_at
 
-    stored, calibrated = load_policy(policy), choose_calibration(calibration, False, robot)
-    refuse_unfit(stored, robot, calibrated, real_robot=port is not None and not simulator_at(port))
-    return Constants(robot.name, wiring, policy_block(stored, robot, calibrated, slow_link))
+    calibrated = choose_calibration(calibration, False, robot)
+    refuse_unfit(policy, robot, calibrated, real_robot=port is not None and not simulator_at(port))
+    return Constants(robot.name, wiring, policy_block(policy, robot, calibrated, slow_link))
 
 
 def main() -> None:

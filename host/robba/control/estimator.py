@@ -38,6 +38,11 @@ class Estimate:
     battery_volts: float
 
 
+def counted_turn_rate(robot: Robot, left_speed: float, right_speed: float) -> float:
+    """In rad/s to the left, from the wheels' own speeds."""
+    return (right_speed - left_speed) * robot.radius / robot.wheels.track_m
+
+
 class Estimator:
     spikes: SpikeFilter
     vertical: float  # the specific force that the IMU feels upwards, smoothed, in m/s²
@@ -110,10 +115,10 @@ class Estimator:
         robot, tilt_filter = self._robot, self._filter
         left, right = reading.left_step * share, reading.right_step * share
         rate_change, self._gyro = gyro - self._gyro, gyro
-        turn_rate = (self._right_speed - self._left_speed) * robot.radius / robot.wheels.track_m
         # Wheels that are not driven may be in the air.
         coupling = self._coupling if self._previous.state == State.ARMED else None
         if coupling:
+            turn_rate = counted_turn_rate(robot, self._left_speed, self._right_speed)
             gyro -= coupling.share * turn_rate
         tilt_filter.predict(gyro)
         rate = gyro - tilt_filter.bias

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import inf, radians
 
+from robba.control.estimator import counted_turn_rate
 from robba.control.guards import Streak
 from robba.control.steering import LEASH_DEG, within
 from robba.control.tracking import Tracker
@@ -124,7 +125,7 @@ class HostedDriving(Driving):
         estimate, robot, pose = tick.estimate, self.loop.robot, self._odometer
         if self._ready:
             pose.update(estimate.position, estimate.heading + self._tracker.gyro.slip)
-        turn_rate = (estimate.right_speed - estimate.left_speed) * robot.radius / robot.wheels.track_m
+        turn_rate = counted_turn_rate(robot, estimate.left_speed, estimate.right_speed)
         motion = estimate.tilt - self.supervisor.trim, estimate.velocity, turn_rate, pose.x, pose.y, pose.heading
         limits = self._shaping.most_speed, self._shaping.most_turn_rate
         self.remote.state = DriveState(tick.number * DT, self._ready, *motion, estimate.battery_volts, *limits)
