@@ -1,6 +1,6 @@
 """Finds the trim from one fact: a robot that nothing touches leans only as far as it accelerates, or is held back."""
 
-from collections import deque
+from array import array
 from math import hypot, radians, sin
 
 import numpy as np
@@ -13,7 +13,7 @@ from robba.control.units import DT
 
 Array = NDArray[np.float64]
 
-_FADE_TICKS = round(3 / DT)
+_WINDOW_TICKS, _FADE_TICKS = round(30 / DT), round(3 / DT)
 # Shares of the top speed: from the first the robot rolls one way or the other, and at the second it is well under way.
 _ROLLING, _UNDER_WAY = 0.005, 0.06
 _DOUBT_SECONDS = radians(0.6)  # the doubt in a trim, times the seconds of motion behind it
@@ -25,31 +25,32 @@ class BalancePoint:
 
     def __init__(self, model: NominalModel) -> None:
         self._model = model
-        self._leans: deque[float] = deque(maxlen=round(30 / DT))
-        self._speeds: deque[float] = deque(maxlen=round(30 / DT))
+        self._leans, self._speeds = array("d"), array("d")
 
     def observe(self, before: Estimate, after: Estimate, ticks: int) -> None:
         moved = self._model.lean_per_acceleration * (after.velocity - before.velocity)
         moved += self._model.lean_per_spin * (after.rate - before.rate)
         self._leans.extend([sin(after.tilt) - moved / (ticks * DT)] * ticks)
         self._speeds.extend([after.velocity / self._model.top_speed] * ticks)
+        del self._leans[:-_WINDOW_TICKS], self._speeds[:-_WINDOW_TICKS]
 
     def forget(self, seconds: float) -> None:
         """Drop the latest evidence: a fall or a hand begins before it is noticed."""
-        for _ in range(min(round(seconds / DT), len(self._leans))):
-            self._leans.pop()
-            self._speeds.pop()
+        kept = max(len(self._leans) - round(seconds / DT), 0)
+        del self._leans[kept:], self._speeds[kept:]
 
     def rough(self, old: float) -> float:
         """The plain mean, for when a few seconds must do. It is `old` unless that is clearly degrees out."""
         leans, seconds = self._window()
         mean = float((seconds @ leans + old * _OLD_TRIM_SECONDS) / (seconds.sum() + _OLD_TRIM_SECONDS))
-        return mean if abs(mean - old) > _FAR_OUT + _scatter(leans, seconds, mean) else old
+        # The scatter takes long to find, and is seldom needed.
+        beyond = abs(mean - old) - _FAR_OUT
+        return mean if beyond > 0 and beyond > _scatter(leans, seconds, mean) else old
 
     def trim(self, expected: float) -> float:
         """The best estimate, which stays at `expected` for as long as the evidence against that is in doubt."""
         leans, seconds = self._window()
-        speeds = smoothed(np.array([0.0, *self._speeds]), 16)
+        speeds = smoothed(np.append(0.0, self._speeds), 16)
         # Rolling resistance holds a robot at rest at any tilt near its balance, so only motion tells.
         moving = seconds * (smoothed(np.minimum(abs(speeds) / _UNDER_WAY, 1), 25) ** 2 + 0.01)
         # lean = trim + resistance × direction. If the robot only ever rolled one way, all of it is put down to trim.
@@ -63,7 +64,7 @@ class BalancePoint:
         """Each tick's lean, and the seconds that it counts for. With no ticks, there is one of no weight."""
         # The model's errors cancel over a whole kick, but not over one that the window cuts in two. So it fades.
         rising = np.minimum(np.arange(len(self._leans) + 1) / _FADE_TICKS, 1)
-        return smoothed(np.array([0.0, *self._leans]), 10), rising * rising[::-1] * DT
+        return smoothed(np.append(0.0, self._leans), 10), rising * rising[::-1] * DT
 
 
 def _scatter(leans: Array, seconds: Array, centre: float) -> float:

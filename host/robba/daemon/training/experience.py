@@ -1,59 +1,61 @@
-"""Turns ticks into what a learner is shown. A live run and its log go through the same code, and so agree."""
+"""Turns ticks into what a learner is shown. A live run and its log go through the same code, and so agree.
 
-from collections import deque
+Each tick becomes a row of numbers as it comes. Going through hundreds of them at an episode's end would outlast a tick.
+"""
+
+from array import array
 from collections.abc import Sequence
-from itertools import takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robba.control.controller import errors
-from robba.daemon.realtime.episode import rewards_of
 from robba.learn.autoregression import Stretch
 from robba.learn.base import Trial
 from robba.learn.mcem_model import Recorded
 from robba.runs.records import Episode, Phase, Tick
 from robba_protocol import TICK_HZ
 
-_LEAD_TICKS = 5 * TICK_HZ
+_LEAD_TICKS, _KEPT_TICKS = 5 * TICK_HZ, 60 * TICK_HZ
 _FREE = (Phase.COUNTDOWN, Phase.BALANCING, Phase.EPISODE, Phase.CAUGHT)
+_SCALARS = ("number", "elapsed", "free", "in_episode", "volts", "kick_volts", "reward")
+_ROW = np.dtype([*((name, float) for name in _SCALARS), ("errors", float, 4), ("seen", float, 5)])
+_WIDTH = _ROW.itemsize // 8
+
+Rows = NDArray[np.void]
 
 
 class RecentTicks:
     def __init__(self) -> None:
-        self._ticks: deque[Tick] = deque(maxlen=60 * TICK_HZ)
+        self._values = array("d")
 
     def add(self, tick: Tick) -> None:
-        self._ticks.append(tick)
+        seen, values = tick.estimate, self._values
+        values.extend((tick.number, tick.elapsed, tick.phase in _FREE, tick.phase == Phase.EPISODE))
+        values.extend((tick.volts, tick.kick_volts, tick.reward, *errors(seen, tick.target)))
+        values.extend((seen.tilt, seen.rate, seen.velocity, seen.position, tick.applied_volts))
+        if len(values) > 2 * _KEPT_TICKS * _WIDTH:
+            del values[: -_KEPT_TICKS * _WIDTH]
 
-    def take(self, episode: Episode) -> list[Tick]:
+    def take(self, episode: Episode) -> Rows:
         """The episode's ticks, after up to 5 s of those since the last one in which nobody held the robot."""
-        ticks, first = list(self._ticks), episode.first_tick
-        self._ticks.clear()
-        before = (tick for tick in reversed(ticks) if first - _LEAD_TICKS <= tick.number < first)
-        lead = list(takewhile(lambda tick: tick.phase in _FREE, before))
-        return lead[::-1] + [tick for tick in ticks if tick.number >= first and tick.phase in _FREE]
+        rows, self._values = np.frombuffer(self._values, _ROW), array("d")
+        number, free, first = rows["number"], rows["free"] > 0, episode.first_tick
+        held_until = number[~free & (number < first)].max(initial=first - _LEAD_TICKS - 1)
+        return rows.compress(free & (number > held_until))
 
 
-def stretches_of(ticks: Sequence[Tick], most_tilt: float) -> list[Stretch]:
+def stretches_of(rows: Rows, most_tilt: float) -> list[Stretch]:
     """Cut at every lost sample, and wherever the robot leans too far for a linear model."""
-    stretches: list[list[tuple[float, ...]]] = [[]]
-    for tick in ticks:
-        seen = tick.estimate
-        upright = abs(seen.tilt - tick.target.tilt) < most_tilt
-        if tick.elapsed != 1 or not upright:
-            stretches.append([])
-        if upright:
-            stretches[-1].append((seen.tilt, seen.rate, seen.velocity, seen.position, tick.applied_volts))
-    return [np.array(rows) for rows in stretches if rows]
+    upright = abs(rows["errors"][:, 0]) < most_tilt
+    stretch = np.cumsum((rows["elapsed"] != 1) | ~upright)[upright]
+    return [each for each in np.split(rows["seen"][upright], np.flatnonzero(np.diff(stretch)) + 1) if len(each)]
 
 
-def rollout_of(trial: Trial, episode: Episode, ticks: list[Tick], stretches: Sequence[Stretch]) -> Recorded:
-    """`ticks` are the episode's own. A lost sample's row is that of the next, and rows after a catch are zero."""
-    steps = np.zeros((episode.ticks, 5))
-    for tick in ticks:
-        if tick.phase == Phase.EPISODE:
-            index = tick.number - episode.first_tick
-            row = (*errors(tick.estimate, tick.target), tick.kick_volts or tick.volts)
-            steps[max(index - tick.elapsed + 1, 0) : index + 1] = row
-    rewards, delay = rewards_of(ticks, episode.ticks), episode.delay_ticks
-    return Recorded(trial, rewards, steps[:, :4], steps[:, 4], tuple(stretches), delay, too_hard=bool(episode.too_hard))
+def rollout_of(trial: Trial, episode: Episode, rows: Rows, stretches: Sequence[Stretch]) -> Recorded:
+    """`rows` are the episode's own. A lost sample's step is that of the next, and steps after a catch are zero."""
+    driven = np.append(rows[rows["in_episode"] > 0], np.zeros(1, _ROW))
+    steps = driven[np.searchsorted(driven["number"][:-1], episode.first_tick + np.arange(episode.ticks))]
+    volts = np.where(steps["kick_volts"], steps["kick_volts"], steps["volts"])
+    earned = steps["reward"].copy(), steps["errors"].copy(), volts
+    return Recorded(trial, *earned, tuple(stretches), episode.delay_ticks, too_hard=bool(episode.too_hard))

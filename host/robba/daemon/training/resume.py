@@ -11,7 +11,7 @@ from robba.control.tuning import Tuning
 from robba.daemon.algorithms import LEARNER_VERSION, algorithm_named
 from robba.daemon.plugins import UserCode, describe_failure
 from robba.daemon.summary import Tally
-from robba.daemon.training.experience import RecentTicks, stretches_of
+from robba.daemon.training.experience import RecentTicks, Rows, stretches_of
 from robba.daemon.training.proposal import Proposal, learn_from, propose
 from robba.daemon.training.schedule import Schedule
 from robba.errors import RobbaError
@@ -174,7 +174,7 @@ class _TickFeed:
         self._ticks, self._recent = iter(ticks), RecentTicks()
         self._next = next(self._ticks, None)
 
-    def of(self, episode: Episode) -> list[Tick]:
+    def of(self, episode: Episode) -> Rows:
         while self._next and self._next.number < episode.tick:
             self._recent.add(self._next)
             self._next = next(self._ticks, None)

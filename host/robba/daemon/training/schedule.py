@@ -10,20 +10,19 @@ from statistics import fmean
 
 import numpy as np
 
-from robba.control.controller import errors
 from robba.control.oscillation import calmer
 from robba.control.reward import reward
 from robba.control.tuning import Tuning, as_gains
 from robba.daemon.exam import KICKS, Examination
 from robba.daemon.realtime.runner import Attempt
-from robba.daemon.training.experience import rollout_of, stretches_of
+from robba.daemon.training.experience import Rows, rollout_of, stretches_of
 from robba.daemon.training.kick import KickStrength
 from robba.daemon.training.proposal import Proposal
 from robba.daemon.training.scoreboard import Scoreboard
 from robba.formats.robot import Gains
 from robba.learn.autoregression import Stretch
 from robba.learn.base import Rollout
-from robba.runs.records import Episode, Exam, Outcome, Role, Tick
+from robba.runs.records import Episode, Exam, Outcome, Role
 
 # Gains that earn less than this late in their episode have not shown that they can hold the robot.
 _CAME_BACK = 0.5
@@ -123,13 +122,14 @@ class Schedule:
         trial = self.proposal.trials[len(self.rollouts)]
         return Attempt(Role.TRIAL, as_gains(trial.parameters), kick, trial.noise)
 
-    def record(self, episode: Episode, ticks: list[Tick]) -> None:
-        """Take the episode of `next_attempt`, with the ticks that `RecentTicks` gives for it."""
+    def record(self, episode: Episode, rows: Rows) -> None:
+        """Take the episode of `next_attempt`, with the rows that `RecentTicks` gives for it."""
         if episode.outcome == Outcome.DROPPED:
             return
-        own = [tick for tick in ticks if 0 <= tick.number - episode.first_tick < episode.ticks]
+        age = rows["number"] - episode.first_tick
+        own = rows[(age >= 0) & (age < episode.ticks)]
         # A linear model that is fitted to slipping tyres or a clipped gyro is wrong about all the rest.
-        fit_to = [tick for tick in ticks if not episode.too_hard or tick.number < episode.first_tick]
+        fit_to = rows[age < 0] if episode.too_hard else rows
         self.experience.append(stretches_of(fit_to, self.tuning.catch.tilt))
         self._unseen += self.experience[-1]
         # A model's first trial is the start itself.
@@ -201,9 +201,9 @@ class Schedule:
     def _left(self) -> int:
         return self.budget - len(self.episodes)
 
-    def _at_rest(self, ticks: list[Tick]) -> bool:
+    def _at_rest(self, rows: Rows) -> bool:
         scales = self.tuning.usual_reward or self.tuning.reward
-        return fmean(reward(scales, errors(each.estimate, each.target), each.volts) for each in ticks) > _CAME_BACK
+        return bool(reward(scales, rows["errors"].T, rows["volts"]).mean() > _CAME_BACK)
 
     def _begin(self, tuning: Tuning) -> None:
         self.proposal = self._first_proposal(tuning)
