@@ -3,6 +3,7 @@
 from enum import StrEnum
 from math import radians
 
+from robba.control.controller import Setpoint
 from robba.control.estimator import Estimate
 from robba.control.lift import LiftGuard
 from robba.control.stall import StallGuard, stall_limits
@@ -60,9 +61,9 @@ class MotionGuards:
         """Whether the tyres slip on the floor."""
         return self._lift.slipping
 
-    def move_home(self, position: float, heading: float) -> None:
-        self._veer.expect(heading - self._heading)
-        self._position, self._heading = position, heading
+    def follow(self, path: Setpoint) -> None:
+        self._veer.expect(path.heading - self._heading)
+        self._position, self._heading, self._lift.commanded_speed = path.position, path.heading, path.speed
 
     def check(
         self, estimate: Estimate, vertical: float, yaw_rate: float, wheel_volts: tuple[float, float]

@@ -24,8 +24,9 @@ def _large(gain: float, speed: float, percent: int) -> bool:
 class LiftGuard:
     def __init__(self, rated_volts: float, start: Estimate, vertical: float) -> None:
         self.slipping = self.toppled = False
+        self.commanded_speed = 0.0
         self._rated = rated_volts
-        self._velocity = self._recent_velocity = start.velocity
+        self._velocity = self._recent_excess = start.velocity
         self._unfelt = 0.0
         self._gravity, self._rising = vertical, 0.0
         self._airborne_ticks = self._full_drive_ticks = 0
@@ -45,9 +46,11 @@ class LiftGuard:
 
         speed, ahead = abs(estimate.velocity), copysign(1, estimate.velocity)
         calm = not pulling and abs(estimate.rate) < radians(thresholds.CALM_DEG_S)
-        self._recent_velocity += (estimate.velocity - self._recent_velocity) / 32
+        # Wheels that speed up as they were told to are not running away.
+        excess = estimate.velocity - self.commanded_speed
+        self._recent_excess += (excess - self._recent_excess) / 32
         unfelt = _large(self._unfelt * ahead, speed, thresholds.UNFELT_PERCENT)
-        running_away = _large(speed - self._recent_velocity * ahead, speed, thresholds.GAINED_PERCENT)
+        running_away = _large((excess - self._recent_excess) * ahead, abs(excess), thresholds.GAINED_PERCENT)
         airborne = (
             calm and unfelt and running_away and volts * ahead > self._rated * thresholds.FIRM_DRIVE_PERCENT / 100
         )

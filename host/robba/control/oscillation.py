@@ -8,12 +8,15 @@ from robba.formats.robot import Gains
 
 # A robot that rocks in its gears' play stays under the second of these tilt rates.
 _SWING, _HARD_SWING, _WILD_SWING = radians(25), radians(70), radians(140)
+# Rolling, it has no friction to hold it, and may rock up to the third. It does that more slowly than this.
+_ROCKING_HZ = 6
 _LONGEST_SWING_TICKS = round(0.25 / DT)
 # A kick and its recovery make up to four swings.
 _SUSPECT_SWINGS, _SURE_SWINGS, _REMEMBERED_SWINGS = 5, 8, 30
 _LASTING_TICKS, _DYING_DOWN, _GROWING = round(0.4 / DT), 0.8, 1.2
 # Delay makes the innermost loop unstable first, so the rate gain comes down most, while there is damping to spare.
 _LESS_RATE, _LESS_OF_ALL = (0.8, 0.55, 0.8, 0.85), (0.65, 0.65, 0.65, 0.65)
+_A_LITTLE_LESS = (0.8, 0.8, 0.8, 0.8)
 _LEAST_DAMPING = 0.02  # seconds: the rate gain over the tilt gain
 
 
@@ -23,9 +26,10 @@ class OscillationDetector:
     def __init__(self) -> None:
         self._swings: list[list[float]] = []  # the tick and the peak rate of each, in the present series
         self._tick, self._exploded_at = 0, -inf
+        self._rolling = False
 
-    def update(self, rate: float) -> None:
-        self._tick += 1
+    def update(self, rate: float, rolling: bool = False) -> None:
+        self._tick, self._rolling = self._tick + 1, rolling
         if self._swings and self._tick - self._swings[-1][0] > _LONGEST_SWING_TICKS:
             self._swings = []
         if self._swings and rate * self._swings[-1][1] > 0:
@@ -38,7 +42,14 @@ class OscillationDetector:
     @property
     def swings(self) -> int:
         """How many of the latest, without a break, were hard ones."""
-        return len(list(takewhile(lambda swing: abs(swing[1]) > _HARD_SWING, reversed(self._swings))))
+        hard = _WILD_SWING if self._rolling and self.slow else _HARD_SWING
+        return len(list(takewhile(lambda swing: abs(swing[1]) > hard, reversed(self._swings))))
+
+    @property
+    def slow(self) -> bool:
+        """Whether the latest swings are as slow as rocking."""
+        began = [tick for tick, _ in self._swings[-_SUSPECT_SWINGS:]]
+        return len(began) < 2 or 2 * _ROCKING_HZ * (began[-1] - began[0]) * DT > len(began) - 1
 
     @property
     def exploding(self) -> bool:
@@ -65,4 +76,13 @@ def calmer(gains: Gains, like: Gains | None = None) -> Gains:
     """Gains to try in place of some that oscillate. With `like`, these come down by the shares that those do."""
     tilt, rate, *_ = like or gains
     shares = _LESS_RATE if rate > _LEAST_DAMPING * tilt else _LESS_OF_ALL
+    return _scaled(gains, shares)
+
+
+def calmer_when_rolling(gains: Gains, slow: bool) -> Gains:
+    """With no friction, only the rate gain damps a `slow` swing. Less of that than of the others would make it grow."""
+    return _scaled(gains, _A_LITTLE_LESS) if slow else calmer(gains)
+
+
+def _scaled(gains: Gains, shares: Gains) -> Gains:
     return tuple(float(f"{share * gain:.3g}") for share, gain in zip(shares, gains, strict=True))

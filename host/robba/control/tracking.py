@@ -24,8 +24,10 @@ from robba_protocol import Sample
 _INTEGRAL_SECONDS, _NEAR_ENOUGH, _FADING_SECONDS = 0.4, radians(1.5), 0.3
 # Drag is measured while the path leans less than this, at more than this share of the most speed.
 _STEADY_LEAN, _UNDER_WAY = radians(1), 0.2
-# The slow swing's damping ratio, and the most that the speed loop may have of the pace at which the body falls.
-_DAMPING, _MOST_PACE, _DAMPING_SECONDS = 0.7, 0.35, 0.1
+# The speed loop's pace, as a share of that at which the body falls. Any more sets a robot rocking in its gears' play.
+_PACE, _DAMPING_SECONDS = 0.28, 0.1
+# The slow swing's damping ratio, and the share of the position gain that may be given up for it.
+_DAMPING, _MOST_SOFTENING = 0.7, 0.6
 # A robot is stuck if it lags by this share of the leash, at less than this share of the most speed.
 _STUCK_LAG, _STUCK_PACE, _MOST_PUSH, _PUSH_SECONDS = 0.3, 0.1, radians(8), 0.7
 
@@ -92,16 +94,20 @@ class Tracker:
         """Volts against the slow swing about the path. Friction damps it at a stand, so learned gains may not.
 
         Once the tilt has settled, the position's error is a mass on a spring. Its damper is what the velocity gain has
-        beyond the motors' back-EMF. This tops that up, through a low-pass that leaves the fast loop's margins alone.
+        beyond the motors' back-EMF. This tops that up, through a low-pass that leaves the fast loop's margins alone,
+        and softens a spring that is still too stiff for it.
         """
         shaping, (tilt_gain, _, velocity_gain, spring) = self.shaping, gains
         mass = max(tilt_gain * shaping.lean_per_acceleration - shaping.volts_per_acceleration, 0)
-        wanted = min(2 * _DAMPING * sqrt(abs(mass * spring)), _MOST_PACE * mass / sqrt(shaping.offset_per_acceleration))
+        own = velocity_gain - shaping.volts_per_speed
+        damper = max(own, _PACE * mass / sqrt(shaping.offset_per_acceleration))
+        too_stiff = max(spring - damper**2 / (4 * _DAMPING**2 * mass), 0) if mass else 0
         self._tipping += self._smoothing * (estimate.rate - path.rate - self._tipping)
         height = shaping.offset_per_acceleration / shaping.lean_per_acceleration
         too_fast = estimate.velocity - self._speed + height * self._tipping
         self._too_fast += (too_fast - self._too_fast) * DT / _DAMPING_SECONDS
-        return max(wanted + shaping.volts_per_speed - velocity_gain, 0) * self._too_fast
+        softening = min(too_stiff, _MOST_SOFTENING * spring)
+        return (damper - own) * self._too_fast - softening * (estimate.position - path.position)
 
     def _break_free(self, estimate: Estimate) -> float:
         """More lean, for a robot that soft gains leave stuck in its gears or its carpet."""

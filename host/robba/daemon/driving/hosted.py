@@ -5,6 +5,7 @@ from math import inf, radians
 
 from robba.control.estimator import counted_turn_rate
 from robba.control.guards import Streak
+from robba.control.oscillation import calmer, calmer_when_rolling
 from robba.control.steering import LEASH_DEG, within
 from robba.control.tracking import Tracker
 from robba.control.units import DT
@@ -12,6 +13,7 @@ from robba.daemon.driving.base import BRAKING_SECONDS, Driving
 from robba.daemon.driving.remote import DriveState
 from robba.daemon.realtime.stopping import Finish, Tripped
 from robba.daemon.realtime.supervisor import Supervisor
+from robba.formats.robot import Gains
 from robba.formats.route import Leg
 from robba.runs.records import Finding, Tick
 
@@ -26,6 +28,7 @@ class HostedDriving(Driving):
         self.supervisor, self.loop = supervisor, supervisor.loop
         super().__init__(self.loop.operator, self.loop.stop)
         self._tracker, self._shaping, self._ready, self._on_route = tracker, tracker.shaping, False, False
+        supervisor.replace_keeper = self._replace_keeper
         self._start_path()
         self.loop.watchers.append(self._publish)
 
@@ -68,6 +71,12 @@ class HostedDriving(Driving):
         self._held, self._stood_at = Streak(_HELD_SECONDS), self.seconds
         self._pace = (0.0, 0.0)
         self.remote.cancel()
+
+    def _replace_keeper(self, oscillated: bool) -> Gains:
+        keeper, slow = self.supervisor.keeper, self.supervisor.oscillation.slow
+        if not oscillated:
+            return keeper
+        return calmer_when_rolling(keeper, slow) if self.seconds else calmer(keeper)
 
     def _step(self) -> None:
         loop = self.loop

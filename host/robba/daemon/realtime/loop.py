@@ -136,10 +136,10 @@ class Loop:
         self._wrong_way = WrongWayGuard(self.robot, self.estimate, self._velocity_seconds)
         self._arming_ticks = _ARMING_TICKS
 
-    def move_home(self, position: float, heading: float) -> None:
+    def follow(self, path: Setpoint) -> None:
         """The guards judge a driven robot against its commanded path."""
         if self._guards:
-            self._guards.move_home(position, heading)
+            self._guards.follow(path)
 
     def rest(self) -> None:
         """One tick with the motors off."""

@@ -145,7 +145,7 @@ class Supervisor:
         """One tick on the keeper, along a commanded path. Home goes with it, and so does the middle of the floor."""
         self._calm_the_keeper()
         self.home, self.aim, self.heading = setpoint.position, setpoint.position, setpoint.heading
-        self.loop.move_home(self.home, self.heading)
+        self.loop.follow(setpoint)
         self.loop.drive(Phase.BALANCING, self._controller, setpoint)
 
     def take_over(self) -> None:
@@ -319,8 +319,9 @@ class Supervisor:
         self._rates.append(abs(tick.estimate.rate))
         was_touched = self._touch.touched
         # A robot that is being driven leans against the floor's drag, as it would against a hand.
-        self._touch.update(tick.estimate, bool(tick.kick_volts) or abs(tick.target.speed) > _DRIVEN_SPEED)
-        self.oscillation.update(tick.estimate.rate)
+        rolling = abs(tick.target.speed) > _DRIVEN_SPEED
+        self._touch.update(tick.estimate, bool(tick.kick_volts) or rolling)
+        self.oscillation.update(tick.estimate.rate, rolling or bool(tick.target.turn_rate))
         if tick.phase == Phase.STARTING:
             return
         if self._touch.touched and not was_touched:
