@@ -1,7 +1,7 @@
 """A rough robot is calibrated, learns, and then drives a square, steps of speed, and random stick."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import cos, degrees, hypot, radians, tau
 
 import numpy as np
@@ -10,12 +10,20 @@ from robba.bench.guards import Trained, train
 from robba.bench.simulated import MemoryLog, simulate
 from robba.control.tuning import tune
 from robba.control.units import DT
+from robba.daemon.driving.alone import DrivingAlone
+from robba.daemon.driving.base import Driving
 from robba.daemon.driving.remote import slowed
+from robba.daemon.realtime.stopping import Stop
 from robba.daemon.start import start_driving
 from robba.errors import RobbaError
 from robba.formats.route import Leg
+from robba.link.board import Board
 from robba.runs.records import DONE, Finding, Note
+from robba.sim.chips.core import running_core
+from robba.sim.person.switching_on import switch_on_lying
 from robba.sim.scoring.true_pose import true_pose
+from robba.sim.serving.port import SimulatedPort
+from robba.sim.world import World
 
 SQUARE = [Leg(0.2, 0.0, 5.0), Leg(0.0, radians(90), 1.0)] * 4
 # One after another, as shares of the most speed.
@@ -37,34 +45,49 @@ class Result:
     square_deg: float | None = None
 
 
-def try_robot(number: int, kind: str, stick_seconds: float) -> Result:
+def try_robot(number: int, kind: str, stick_seconds: float, core: bytes | None = None) -> Result:
+    """With the firmware's `core`, that balances the robot, and the host only steers."""
     try:
         robot = train(number, kind, episodes=None)
+        return _standalone(number, robot, stick_seconds, core) if core else _hosted(number, robot, stick_seconds)
     except RobbaError as error:
         return Result(number, f"no policy: {error}")
-    return Course(number, robot).run(stick_seconds)
+
+
+def _hosted(number: int, robot: Trained, stick_seconds: float) -> Result:
+    simulation, log = simulate(robot.file, number + 1, robot.calibration), MemoryLog()
+    driving = start_driving(simulation.rig, robot.policy, tune(robot.file.robot, robot.calibration), log)
+    result = Course(number, simulation.world, driving).run(stick_seconds)
+    held = [event.kind for event in log.events if isinstance(event, Note) and event.kind == Finding.HELD_BACK]
+    return replace(result, trips=log.trips() + held)
+
+
+def _standalone(number: int, robot: Trained, stick_seconds: float, core: bytes) -> Result:
+    with running_core(core, robot.constants) as chip:
+        world = World(robot.file, chip, number + 1)
+        switch_on_lying(world, 3)
+        board = Board(SimulatedPort(world))
+        board.connect(to_steer=True)
+        driving = DrivingAlone(board, world.hand, Stop())
+        result = Course(number, world, driving).run(stick_seconds)
+    return replace(result, trips=[fault.name.lower() for fault in driving.cuts])
 
 
 class Course:
     """The driver is a script that the robot's thread advances at each tick."""
 
-    def __init__(self, number: int, robot: Trained) -> None:
-        simulation, self._log = simulate(robot.file, number + 1, robot.calibration), MemoryLog()
-        self.driving = start_driving(simulation.rig, robot.policy, tune(robot.file.robot, robot.calibration), self._log)
-        self.world, self._remote, self._result = simulation.world, self.driving.remote, Result(number)
-        self._pose, self._rng = true_pose(self.world, self.driving), np.random.default_rng([number, 16])
+    def __init__(self, number: int, world: World, driving: Driving) -> None:
+        self._world, self._driving, self._remote, self._result = world, driving, driving.remote, Result(number)
+        self._pose, self._rng = true_pose(world, driving), np.random.default_rng([number, 16])
 
     def run(self, stick_seconds: float) -> Result:
-        script, result, stop = self._script(stick_seconds), self._result, self.driving.stop
-        self.driving.watchers.append(lambda: next(script, None) if self._remote.state.ready else None)
+        script, stop = self._script(stick_seconds), self._driving.stop
+        self._driving.watchers.append(lambda: next(script, None) if self._remote.state.ready else None)
         try:
-            self.driving.run()
+            self._driving.run()
         except RobbaError as error:
             stop.fail(str(error))
-        held = [e.kind for e in self._log.events if isinstance(e, Note) and e.kind == Finding.HELD_BACK]
-        result.falls, result.trips = self.world.topples, self._log.trips() + held
-        result.failure = stop.finish if stop.failed else ""
-        return result
+        return replace(self._result, falls=self._world.topples, failure=stop.finish if stop.failed else "")
 
     def _script(self, stick_seconds: float) -> Iterator[None]:
         result, pose = self._result, self._pose
@@ -77,12 +100,12 @@ class Course:
         for name, share in STEPS.items():
             speeds = []
             for _ in self._stick(share, 0, _STEP_SECONDS):
-                truth, height = self.world.plant.truth, self.world.plant.robot.body.com_height_m
+                truth, height = self._world.plant.truth, self._world.plant.robot.body.com_height_m
                 speeds.append(truth.velocity + height * truth.rate * cos(truth.tilt))
                 yield
             result.settling_seconds[name] = _settling_seconds(speeds, share * result.most_speed)
         yield from self._random_stick(stick_seconds)
-        self.driving.stop.finish = DONE
+        self._driving.stop.finish = DONE
 
     def _random_stick(self, seconds: float) -> Iterator[None]:
         """Held for 0.1 to 3 s: in a corner or at an edge, the reverse of that, anywhere, or let go."""

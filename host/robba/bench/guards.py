@@ -43,6 +43,10 @@ class Trained:
     calibration: Calibration
     policy: Policy
 
+    @property
+    def constants(self) -> Constants:
+        return Constants(self.file.robot.name, policy=policy_block(self.policy, self.file.robot, self.calibration))
+
 
 @dataclass
 class Standing:
@@ -125,8 +129,7 @@ def _from_the_host(robot: Trained, seconds: float, seed: int) -> tuple[_Stand, s
 
 
 def _with_no_host(core: bytes, robot: Trained, seconds: float, seed: int) -> tuple[_Stand, str]:
-    constants = Constants(robot.file.robot.name, policy=policy_block(robot.policy, robot.file.robot, robot.calibration))
-    with running_core(core, constants) as chip:
+    with running_core(core, robot.constants) as chip:
         world, decoder, alone = World(robot.file, chip, seed), Decoder(), False
         switch_on_lying(world, 3)
         stand = _Stand(world, lambda: alone, seconds, seed)

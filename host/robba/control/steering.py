@@ -47,6 +47,11 @@ class Shaping:
     volts_per_acceleration: float
     volts_per_turn_rate: float
 
+    @property
+    def height(self) -> float:
+        """Of the centre of oscillation, above the axle."""
+        return self.offset_per_acceleration / self.lean_per_acceleration
+
 
 def shaping_for(robot: Robot, calibration: Calibration) -> Shaping:
     robot = as_measured(robot, calibration)
@@ -84,6 +89,7 @@ class Steering:
     def __init__(self, shaping: Shaping, position: float, heading: float) -> None:
         self.shaping, self.position, self.heading = shaping, position, heading
         self._command, self._ticks_left = (0.0, 0.0), 0
+        self.ease = 0.0  # the share of its acceleration that the robot does without
         self.ramp = self._smoothed = self._speed = self._turn_rate = 0.0
 
     def command(self, speed: float, turn_rate: float) -> None:
@@ -98,7 +104,7 @@ class Steering:
         self._ticks_left = max(self._ticks_left - 1, 0)
 
         ahead, turned = (self.position - position) / shaping.leash, (self.heading - heading) / radians(LEASH_DEG)
-        self.ramp += within(_leashed(speed, ahead) - self.ramp, shaping.speed_step)
+        self.ramp += within(_leashed(speed, ahead) - self.ramp, (1 - self.ease) * shaping.speed_step)
         self._turn_rate += within(_leashed(turn_rate, turned) - self._turn_rate, shaping.turn_step)
         self._smoothed += shaping.smoothing * (self.ramp - self._smoothed)
         self._speed += shaping.smoothing * (self._smoothed - self._speed)

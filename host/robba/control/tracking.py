@@ -1,10 +1,11 @@
-"""The steering's setpoint, with the corrections that a host can afford and an 8-bit chip cannot.
+"""The steering's setpoint, with corrections for what the model leaves out: friction, the floor and weak motors.
 
 They all go into the setpoint, which is logged. So the control law stays the one that stands, and replay can check it.
 """
 
 from dataclasses import replace
 from math import copysign, radians, sqrt
+from typing import NamedTuple
 
 from robba.control.controller import Setpoint
 from robba.control.drag import Drag
@@ -13,11 +14,11 @@ from robba.control.estimator import Estimate
 from robba.control.heading import GyroHeading
 from robba.control.measured import as_measured
 from robba.control.model import nominal_model
-from robba.control.steering import Steering, shaping_for, within
+from robba.control.steering import Shaping, Steering, shaping_for, within
 from robba.control.units import DT
 from robba.formats.calibration import Calibration
 from robba.formats.policy import Policy
-from robba.formats.robot import Gains
+from robba.formats.robot import Gains, Robot
 from robba_protocol import Sample
 
 # Friction stops the heading hold degrees short of its aim. So the error is integrated too, until it is this small.
@@ -30,6 +31,30 @@ _PACE, _DAMPING_SECONDS = 0.28, 0.1
 _DAMPING, _MOST_SOFTENING = 0.7, 0.6
 # A robot is stuck if it lags by this share of the leash, at less than this share of the most speed.
 _STUCK_LAG, _STUCK_PACE, _MOST_PUSH, _PUSH_SECONDS = 0.3, 0.1, radians(8), 0.7
+# Past this share of the drive, the path's acceleration is cut by up to a half. It comes back in about a minute.
+_STRAINED, _MOST_EASE, _EASING_SECONDS, _RECOVERY_SECONDS = 0.7, 0.5, 0.5, 50
+
+
+class Swing(NamedTuple):
+    """Once the tilt has settled, the position's error is a mass on a spring. This is its damper, in volts per m/s."""
+
+    own: float  # what the velocity gain has beyond the motors' back-EMF
+    wanted: float
+    softening: float  # what to take from a position gain that is too stiff even for that
+
+
+def slow_swing(shaping: Shaping, gains: Gains) -> Swing:
+    tilt_gain, _, velocity_gain, spring = gains
+    mass = max(tilt_gain * shaping.lean_per_acceleration - shaping.volts_per_acceleration, 0)
+    own = velocity_gain - shaping.volts_per_speed
+    wanted = max(own, _PACE * mass / sqrt(shaping.offset_per_acceleration))
+    too_stiff = max(spring - wanted**2 / (4 * _DAMPING**2 * mass), 0) if mass else 0
+    return Swing(own, wanted, min(too_stiff, _MOST_SOFTENING * spring))
+
+
+def integral_gain(robot: Robot) -> float:
+    """The turning volts that a radian of heading error adds in one tick."""
+    return heading_gain(robot) * DT / max(_INTEGRAL_SECONDS, 5 * nominal_model(robot).turn_seconds)
 
 
 class Tracker:
@@ -41,6 +66,7 @@ class Tracker:
         self.forget_drag()
         self._smoothing = DT / (policy.estimator.velocity_seconds + DT)
         self._heading_gain, self._turn_seconds = heading_gain(self._robot), nominal_model(self._robot).turn_seconds
+        self._integral_gain, self._ease = integral_gain(self._robot), 0.0
         self.start(estimate, estimate.position, estimate.heading)
 
     def start(self, estimate: Estimate, position: float, heading: float) -> None:
@@ -48,7 +74,8 @@ class Tracker:
         self.steering = Steering(self.shaping, position, heading)
         self.gyro = GyroHeading(self._robot, self._calibration, estimate)
         self._before, self._wanted = estimate, 0.0
-        self._speed = self._turn_rate = self._integral = self._push = self._tipping = self._too_fast = 0.0
+        self._speed = self._turn_rate = self._integral = self._push = self._expected = self._too_fast = 0.0
+        self._drive = 0.0
 
     def command(self, speed: float, turn_rate: float) -> None:
         self._wanted = speed
@@ -67,6 +94,7 @@ class Tracker:
     ) -> Setpoint:
         """`volts` are those that the wheels have had, on average."""
         self.gyro.update(sample, estimate, elapsed, self._turn_rate)
+        self._ease_off(volts / min(self._robot.motor.rated_volts, estimate.battery_volts))
         # The path keeps time through lost samples.
         for _ in range(max(elapsed, 1)):
             path = self.steering.advance(trim, estimate.position, estimate.heading + self.gyro.slip)
@@ -90,24 +118,22 @@ class Tracker:
             turn_volts=path.turn_volts + self._turn_harder(self.lag(estimate)[1], turning_faster),
         )
 
+    def _ease_off(self, drive: float) -> None:
+        """A robot whose `drive` nears 1 has none left to balance with."""
+        self._drive += (drive - self._drive) / 8
+        change = 1 / _EASING_SECONDS if abs(self._drive) > _STRAINED else -1 / _RECOVERY_SECONDS
+        self.steering.ease = self._ease = min(max(self._ease + change * _MOST_EASE * DT, 0), _MOST_EASE)
+
     def _damp(self, gains: Gains, estimate: Estimate, path: Setpoint) -> float:
         """Volts against the slow swing about the path. Friction damps it at a stand, so learned gains may not.
 
-        Once the tilt has settled, the position's error is a mass on a spring. Its damper is what the velocity gain has
-        beyond the motors' back-EMF. This tops that up, through a low-pass that leaves the fast loop's margins alone,
-        and softens a spring that is still too stiff for it.
+        The speed is that of the centre of oscillation, through a low-pass that leaves the fast loop's margins alone.
         """
-        shaping, (tilt_gain, _, velocity_gain, spring) = self.shaping, gains
-        mass = max(tilt_gain * shaping.lean_per_acceleration - shaping.volts_per_acceleration, 0)
-        own = velocity_gain - shaping.volts_per_speed
-        damper = max(own, _PACE * mass / sqrt(shaping.offset_per_acceleration))
-        too_stiff = max(spring - damper**2 / (4 * _DAMPING**2 * mass), 0) if mass else 0
-        self._tipping += self._smoothing * (estimate.rate - path.rate - self._tipping)
-        height = shaping.offset_per_acceleration / shaping.lean_per_acceleration
-        too_fast = estimate.velocity - self._speed + height * self._tipping
-        self._too_fast += (too_fast - self._too_fast) * DT / _DAMPING_SECONDS
-        softening = min(too_stiff, _MOST_SOFTENING * spring)
-        return (damper - own) * self._too_fast - softening * (estimate.position - path.position)
+        swing = slow_swing(self.shaping, gains)
+        axle_speed = path.speed - self.shaping.height * (estimate.rate - path.rate)
+        self._expected += self._smoothing * (axle_speed - self._expected)
+        self._too_fast += (estimate.velocity - self._expected - self._too_fast) * DT / _DAMPING_SECONDS
+        return (swing.wanted - swing.own) * self._too_fast - swing.softening * (estimate.position - path.position)
 
     def _break_free(self, estimate: Estimate) -> float:
         """More lean, for a robot that soft gains leave stuck in its gears or its carpet."""
@@ -120,7 +146,7 @@ class Tracker:
     def _turn_harder(self, error: float, acceleration: float) -> float:
         """Volts for the turn's `acceleration`, and against friction."""
         beyond = error - within(error, _NEAR_ENOUGH)
-        self._integral += self._heading_gain * beyond * DT / max(_INTEGRAL_SECONDS, 5 * self._turn_seconds)
+        self._integral += self._integral_gain * beyond
         if beyond * self._integral <= 0:
             self._integral -= self._integral * DT / _FADING_SECONDS
         most = STEERING_SHARE * self._robot.motor.rated_volts

@@ -17,6 +17,9 @@ def command(
     first: FirstRobot = 100,
     minutes: Annotated[float, typer.Option(min=0, max=600, help="Of random stick, for each robot.")] = 10,
     kind: KindOption = Kind.TWO_CHANNEL,
+    standalone: Annotated[
+        bool, typer.Option("--standalone", help="The firmware's core balances. It needs a checkout, gcc and make.")
+    ] = False,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
@@ -24,9 +27,11 @@ def command(
     from robba.bench.drive import STEPS, try_robot
     from robba.bench.families import robots_of
     from robba.bench.spread import spread
+    from robba.sim.chips.core import build_core
 
     numbers, coasting = robots_of("rough", first, robots)
-    runs = [partial(try_robot, number, kind, 60 * minutes) for number in numbers]
+    core = build_core("robot") if standalone else None
+    runs = [partial(try_robot, number, kind, 60 * minutes, core) for number in numbers]
     with typer.progressbar(spread(runs, jobs), robots, "rough", file=sys.stderr) as finished:
         results = list(finished)
 

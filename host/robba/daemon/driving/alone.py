@@ -27,12 +27,13 @@ class DrivingAlone(Driving):
         super().__init__(operator, stop)
         self._link = link.Remote(board)
         self._heard = self._link.step(0.0, 0.0)
-        self._ready, self._falls, self._span = False, 0, 0.01
+        self.cuts: list[Fault] = []  # why the board has cut its drive, each time
+        self._ready, self._span = False, 0.01
         self._distance = self._heading = 0.0
 
     @property
     def falls(self) -> int:
-        return self._falls
+        return self.cuts.count(Fault.FALLEN)
 
     def run(self, route: Sequence[Leg] = (), seconds: float = inf) -> None:
         try:
@@ -54,7 +55,7 @@ class DrivingAlone(Driving):
             except _Down:
                 self._ready, fault = False, self._heard.sample.fault
                 self._odometer.pause()
-                self._falls += fault == Fault.FALLEN
+                self.cuts.append(fault)
                 cause = "the board restarted" if fault == Fault.NONE else fault.name.lower().replace("_", " ")
                 self._operator.tell(f"Motors off: {cause}.")
                 if route:
