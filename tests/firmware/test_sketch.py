@@ -27,7 +27,8 @@ KIT = load_robot("kit")
 GAINS = (60.7, 1.5, 28.0, 18.9)  # from robba-learn --sim --robot kit --episodes 10 --seed 0
 STILL = Signals((0, 0, 8192), (0, 0, 0), (0, 0), 12.0)
 MILLISECOND = TICK_CYCLES // 10
-GPIOR0, WDTCSR, WDIF, WDIE, WDE = 0x3E, 0x60, 0x80, 0x40, 0x08
+ENCODERS = {"left_encoder": ["D2", "D3"], "right_encoder": ["D4", "D5"]}
+GPIOR0, GPIOR1, GPIOR2, WDTCSR, WDIF, WDIE, WDE = 0x3E, 0x4A, 0x4B, 0x60, 0x80, 0x40, 0x08
 # Orders for the owner's code, left in a spare register. An upload makes the Arduino core start the watchdog.
 DELAY, NO_INTERRUPTS, UPLOAD = 1, 2, 3
 OBEY = "int n = GPIOR0; GPIOR0 = 0; if (n == 2) cli(); if (n == 3) wdt_enable(WDTO_120MS); else if (n) delay(500);"
@@ -200,6 +201,22 @@ def test_steppers_reach_the_speed_of_their_volts_and_count_their_steps(uploaded)
         steps = [outputs.steps[motor] for outputs, _ in ticks]
         assert sum(steps[80:100]) == pytest.approx(0.2 * volts * step_ramp(robot).steps_per_volt, rel=0.04)
         assert (steps[-1], ticks[-1][1].encoders[motor]) == (0, sum(steps) % 65536)
+
+
+def test_a_sketchs_own_motor_function_gets_the_duty_and_is_cut_when_the_loop_blocks(boards):
+    """The function leaves what it is told in two spare registers."""
+    own = robot_from_tables({"base": "kit", "wiring": {"driver": "own", **ENCODERS}}, "a test").robot
+    motors = "[](bool on, const int16_t *duty) { GPIOR1 = on; GPIOR2 = duty[1] >> 8; }"
+    obeying = f"#include <avr/wdt.h>\nvoid serialEventRun() {{ {OBEY} }}"
+    change = "void setup() {", f"{obeying}\nvoid setup() {{ robba.setMotors = {motors};"
+    image = patched_image(boards.built("uno", own, "plain", change)[0], None)
+    with closing(open_chip("uno", image=image, robot=KIT.robot)) as chip:
+        memory = chip.emulator.memory
+        assert driven(chip, [(0, 0x2300)])[-1][1].state == State.ARMED
+        assert (memory[GPIOR1], memory[GPIOR2], raised_pins(chip)) == (1, 0x23, [])
+        memory[GPIOR0] = DELAY
+        chip.emulator.run(35 * MILLISECOND)
+        assert (memory[GPIOR1], memory[GPIOR2]) == (0, 0)
 
 
 def test_one_encoder_channel_counts_upwards(uploaded):
