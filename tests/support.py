@@ -15,6 +15,7 @@ from robba.daemon.plugins import UserCode
 from robba.daemon.training.plans import new_plan
 from robba.formats.robot_file import robot_from_tables
 from robba.runs.records import Episode, Note
+from robba.sim.plant.physics import Support
 from robba_protocol import Fault, Sample, State
 
 WORKING_GAINS = (79.0, 2.2, 38.0, 45.0)
@@ -87,3 +88,13 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
     return result
+
+
+def wall(world):
+    """For the hand to play. It meets the top of the body, a little ahead."""
+    height, place = 2 * world.plant.robot.body.com_height_m, world.plant.truth.position + 0.1
+    while True:
+        truth = world.plant.truth
+        depth, speed = truth.position + height * truth.tilt - place, truth.velocity + height * truth.rate
+        force = -max(300 * depth + 5 * speed, 0) * (depth > 0)
+        yield Support(force=force, torque=force * height)

@@ -78,6 +78,15 @@ typedef struct {
     uint8_t unused[3];
 } SteeringConstants;
 
+/* host/robba/control/tracking.py explains these. */
+typedef struct {
+    Factor speed_per_rate; /* the height of the centre of oscillation */
+    Factor damper;
+    Factor added_damper; /* what the gains lack of it */
+    Factor softening;
+    Factor fine_volts_per_heading; /* 256 times what the integral gains in a tick */
+} TrackingConstants;
+
 typedef struct {
     AxisConstants axes[AXIS_YAW + 1];
     WheelConstants wheels[WHEELS];
@@ -125,6 +134,7 @@ typedef struct {
     uint8_t slow_link;   /* 9600 baud, with a sample every SLOW_SAMPLE_TICKS */
     uint8_t delay_ticks; /* 0 if there is no policy */
 
+    TrackingConstants tracking;
     SteeringConstants steering;
 } PolicyConstants;
 

@@ -42,7 +42,7 @@ static int16_t policy_volts(const FAR Controller *controller, const FAR Estimato
     volts += fixed_wide(estimator->velocity, POLICY.volts_per_velocity);
     volts += fixed_wide(controller->position, POLICY.volts_per_position);
 #ifndef NO_STEERING
-    volts += controller->steering.volts;
+    volts += controller->steering.volts + controller->tracking.volts;
 #endif
     return fixed_limit(fixed_limit(fixed_narrow(volts), POLICY.rated_volts), estimator->battery);
 }
@@ -71,7 +71,8 @@ void controller_update(FAR Controller *controller, const FAR Estimator *estimato
         steer = (int16_t)(controller->wag_ticks & WAG_SWING_TICKS ? steer + wag : steer - wag);
     }
 #ifndef NO_STEERING
-    steer = fixed_subtract(steer, controller->steering.turn_volts);
+    steer =
+        fixed_subtract(steer, fixed_add(controller->steering.turn_volts, controller->tracking.turn_volts));
 #endif
     controller->forward_volts = volts;
     controller->volts[LEFT] = fixed_add(volts, steer);

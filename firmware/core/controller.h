@@ -4,7 +4,7 @@
 #ifndef ROBBA_CONTROLLER_H
 #define ROBBA_CONTROLLER_H
 
-#include "steering.h"
+#include "tracking.h"
 
 /* In the units of fixed.h. The path starts where the robot stood when it armed, and only steering moves it.
  */
@@ -24,6 +24,7 @@ typedef struct {
     uint8_t slot;
 #ifndef NO_STEERING
     Steering steering;
+    Tracking tracking;
 #endif
 } Controller;
 

@@ -30,6 +30,8 @@ static void balance(FAR Standalone *standalone, RAM Drive *drive, uint16_t tick)
     FAR Controller *controller = &standalone->controller;
 #ifndef NO_STEERING
     estimator_learn_coupling(&standalone->estimator, controller->steering.turn != 0);
+    tracking_update(&controller->tracking, &controller->steering, &standalone->estimator,
+                    controller->position, controller->heading, controller->forward_volts);
     steering_update(&controller->steering, &standalone->estimator, controller->position, controller->heading);
 #endif
     controller_update(controller, &standalone->estimator);

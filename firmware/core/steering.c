@@ -71,8 +71,8 @@ void steering_update(FAR Steering *steering, const FAR Estimator *estimator, int
         steering->asked_speed = 0;
         steering->asked_turn = 0;
     }
-    int16_t ramp =
-        ramped(steering->ramp, leashed(steering->asked_speed, position, SHAPING.leash), SHAPING.speed_step);
+    int16_t step = fixed_subtract(SHAPING.speed_step, fixed_scale(SHAPING.speed_step, steering->ease));
+    int16_t ramp = ramped(steering->ramp, leashed(steering->asked_speed, position, SHAPING.leash), step);
     int16_t turn = ramped(steering->turn, leashed(steering->asked_turn, heading, SHAPING.heading_leash),
                           SHAPING.turn_step);
     int16_t smoothed = low_pass(&steering->fine_smoothed, ramp);

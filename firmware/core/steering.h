@@ -28,6 +28,7 @@ typedef struct {
     int16_t asked_turn;
     uint8_t ticks_left; /* for which those two hold */
     int16_t unseen;     /* turning that the gyro has felt, and that is not yet counted */
+    int16_t ease;       /* the share of its acceleration that the robot does without, in 1/65536 */
     int16_t ramp;
     int32_t fine_smoothed; /* in 1/256 of a speed, so that both low-passes come fully to rest */
     int32_t fine_speed;

@@ -14,9 +14,9 @@ from robba.errors import RobbaError
 from robba_protocol import NAME_BYTES
 
 # The block that firmware/core/constants.h lays out.
-MARKER = b"ROBBA-K4"
+MARKER = b"ROBBA-K5"
 WIRING_BYTES = 16
-POLICY_BYTES = 360
+POLICY_BYTES = 380
 
 
 def find_image(board: str) -> Path:

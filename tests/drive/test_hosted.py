@@ -15,6 +15,7 @@ from robba.runs.records import Finding, Note
 from robba.sim.faults import FAULTS, wait
 from robba.sim.plant.physics import POSED, Support
 from robba.sim.scoring.true_pose import true_pose
+from support import wall
 
 
 class Drive(MemoryLog):
@@ -50,16 +51,6 @@ class Drive(MemoryLog):
 
     def kinds(self):
         return [event.kind for event in self.events if isinstance(event, Note)]
-
-    def wall(self):
-        """It meets the top of the body, a little ahead."""
-        height = 2 * self.world.plant.robot.body.com_height_m
-        place = self.truth.position + 0.1
-        while True:
-            depth = self.truth.position + height * self.truth.tilt - place
-            speed = self.truth.velocity + height * self.truth.rate
-            force = -max(300 * depth + 5 * speed, 0) * (depth > 0)
-            yield Support(force=force, torque=force * height)
 
 
 @pytest.mark.parametrize("base", ["robba", "kit", "tumbller", "franko", "yabr"])
@@ -119,7 +110,7 @@ def test_a_wall_does_not_wind_it_up(base):
 
     def script():
         start = drive.truth.position
-        drive.world.hand.do(drive.wall())
+        drive.world.hand.do(wall(drive.world))
         yield from drive.stick(1, 0, 6)
         yield from wait(3)
         assert Finding.HELD_BACK in drive.kinds()
@@ -147,6 +138,27 @@ def test_a_lift_or_a_blocked_wheel_cuts_the_drive(base, fault, left):
         assert not drive.driving.loop.armed
 
     drive.play(script())
+
+
+def test_it_accelerates_more_gently_once_its_drive_has_neared_the_limit():
+    drive, ticks = Drive(), []
+
+    def reverse():
+        yield from drive.stick(1, 0, 2)
+        ticks.append(0)
+        for _ in drive.stick(-1, 0, 3):
+            ticks[-1] += abs(drive.truth.velocity) < 0.8 * drive.remote.state.most_speed
+            yield
+
+    def script():
+        yield from reverse()
+        drive.world.jam_nm = 0.14
+        yield from drive.stick(-1, 0, 2)
+        drive.world.jam_nm = 0
+        yield from reverse()
+
+    drive.play(script())
+    assert ticks[1] > 1.3 * ticks[0]
 
 
 def test_a_runaway_from_the_path_trips_the_floor_guard():

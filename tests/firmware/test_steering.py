@@ -20,7 +20,8 @@ from robba.control.units import DT
 from robba.errors import RobbaError
 from robba.firmware_images import find_image, patched_image
 from robba.flash.fixed_point import LENGTH, SPEED, VOLT
-from robba.formats.robot_file import load_robot
+from robba.formats.files import save_json
+from robba.formats.robot_file import load_robot, robot_from_tables
 from robba.link.board import Board
 from robba.link.remote import Remote
 from robba.sim.chips import open_chip
@@ -31,10 +32,12 @@ from robba.sim.serving.port import RealTimePort, SimulatedPort
 from robba.sim.world import World
 from robba.web.live_page import LivePage
 from robba_protocol import Action, Command, Decoder, Fault, Hello, State, Status, Steer, encode
-from support import WORKING_GAINS
+from support import WORKING_GAINS, wall
 
 # The kit's are from robba-learn --sim --robot kit --episodes 10 --seed 0.
 LEARNED = {"robba": WORKING_GAINS, "kit": (60.7, 1.5, 28.0, 18.9)}
+# Learned by a rough stepper robot. The velocity gain is little more than the back-EMF.
+UNDAMPED = (53.3, 5.0, 13.4, 22.8)
 # Of the body's six axes.
 FORWARD, PITCH, YAW = 0, 4, 5
 
@@ -44,9 +47,9 @@ def switched_on(flashed_core, prepare):
     """A lying robot with a policy, on the C core or on the image of `board`."""
     with ExitStack() as stack:
 
-        def world_of(preset="kit", board=None, slow_link=False):
-            file = load_robot(preset)
-            gains = LEARNED.get(preset) or tune(file.robot).initial_gains
+        def world_of(preset="kit", board=None, slow_link=False, gains=None, **tables):
+            file = robot_from_tables({"base": preset, **tables}, "a test") if tables else load_robot(preset)
+            gains = gains or LEARNED.get(preset) or tune(file.robot).initial_gains
             constants = prepare(file, gains, slow_link=slow_link)[2]
             if board:
                 image = patched_image(find_image(board), constants)
@@ -97,7 +100,7 @@ def test_the_path_and_the_volts_are_the_hosts(flashed_core, prepare, preset):
     # With has_yaw_gyro cleared, the path is the command's alone.
     constants = replace(constants, policy=constants.policy[:-4] + bytes(4))
     host, track = Steering(shaping_for(file.robot, calibration), 0, 0), file.robot.wheels.track_m
-    law, rows = linear(policy.gains), []
+    law, rows, lag = linear(policy.gains), [], policy.estimator.velocity_seconds
     with flashed_core("maths", constants) as core:
         for _ in range(40):
             command = rng.integers(-1000, 1000, 2) * (1, 5) // rng.choice([1, 5])
@@ -110,7 +113,10 @@ def test_the_path_and_the_volts_are_the_hosts(flashed_core, prepare, preset):
                 errors = round(2 * ahead / LENGTH), round(turned * track / LENGTH)
                 left, right, volts, turn_volts = core.numbers("advance", *errors)
                 path = (left + right) / 2 * SPEED * DT, (right - left) * SPEED * DT / track
-                forward = law.volts(Estimate(0, 0, 0, host.position, *[0] * 6), setpoint) + setpoint.volts
+                lagging = replace(
+                    setpoint, speed=setpoint.speed - lag * setpoint.tilt / host.shaping.lean_per_acceleration
+                )
+                forward = law.volts(Estimate(0, 0, 0, host.position, *[0] * 6), lagging) + setpoint.volts
                 wanted = host.position, host.heading, forward, setpoint.turn_volts
                 rows.append((wanted, (*path, volts * VOLT, turn_volts * VOLT)))
     wanted, got = np.transpose(rows, (1, 0, 2))
@@ -147,9 +153,8 @@ def test_the_nano_follows_a_route_at_9600_baud_and_stands_still_once_the_link_is
         drive(port="radio", route=route)
     assert world.plant.truth.velocity > 0.35
     run(world, 1)
-    # Its wheels never quite rest: they balance it, and it creeps to where the path ended.
     places = [world.plant.truth.position for _ in range(100) if not world.step()]
-    assert np.ptp(places) < 0.03
+    assert np.ptp(places) < 0.01
     assert world.hand.driven
 
 
@@ -160,6 +165,53 @@ def test_full_reversals_and_spins_trip_no_guard(switched_on, preset):
         last = steer(remote, speed, turn_rate, 2.5)[-1]
         assert last.sample.fault == Fault.NONE
         assert last.velocity == pytest.approx(np.sign(speed) * last.top_speed, abs=0.25 * last.top_speed)
+
+
+def test_on_a_carpet_it_keeps_up_with_its_path(switched_on):
+    world = switched_on(sim={"rolling_resistance": 0.08})
+    remote, start = standing(world), world.plant.truth.position
+    path = sum(state.speed for state in steer(remote, 0.3, 0, 10)) * DT
+    assert world.plant.truth.position - start == pytest.approx(path, abs=0.02)
+
+
+def test_gains_that_leave_the_slow_swing_to_friction_hold_a_steady_speed(switched_on):
+    world = switched_on("yabr", gains=UNDAMPED, sim={"rolling_resistance": 0.04})
+    remote = standing(world)
+    steer(remote, 0.3, 0, 3)
+    assert [state.velocity for state in steer(remote, 0.3, 0, 5)] == [pytest.approx(0.3, abs=0.04)] * 501
+
+
+def test_sticky_gears_do_not_leave_a_turn_short(switched_on):
+    world = switched_on(sim={"motor": {"friction_nm": 0.04}, "stiction": 2})
+    remote = standing(world)
+    steer(remote, 0, 0.5, 2)
+    steer(remote, 0, 0, 2)
+    assert degrees(world.plant.truth.heading) == pytest.approx(degrees(1), abs=3)
+
+
+def test_it_stops_pushing_at_a_wall_and_stays_up(switched_on):
+    world = switched_on()
+    remote, start = standing(world), world.plant.truth.position
+    world.hand.do(wall(world))
+    steer(remote, 9, 0, 6)
+    steer(remote, 0, 0, 3)
+    world.hand.do(iter(()))
+    assert steer(remote, 0, 0, 3)[-1].balancing
+    assert world.plant.truth.position - start < 0.2
+
+
+def test_it_accelerates_more_gently_once_its_drive_has_neared_the_limit(switched_on):
+    world = switched_on()
+    remote = standing(world)
+
+    def reversal_ticks():
+        top = steer(remote, 9, 0, 2)[-1].top_speed
+        return sum(abs(state.speed) < 0.8 * top for state in steer(remote, -9, 0, 3))
+
+    brisk, world.jam_nm = reversal_ticks(), 0.16
+    steer(remote, -9, 0, 3)
+    world.jam_nm = 0
+    assert reversal_ticks() > 1.3 * brisk
 
 
 def test_it_drives_further_than_its_counters_reach_and_a_runaway_still_trips(switched_on):
@@ -304,6 +356,28 @@ def test_on_a_low_battery_it_brakes_and_wags_for_half_a_minute_and_then_stops(sw
     assert np.ptp([truth.position for truth in truths]) < 0.3
     assert degrees(np.ptp([truth.heading for truth in truths[-130:]])) > 8
     assert steer(remote, 0, 0, 2)[-1].sample.fault == Fault.BATTERY_LOW
+
+
+def test_a_standing_board_keeps_its_own_policy_and_its_states_are_logged(
+    switched_on, prepare, monkeypatch, tmp_path, capsys
+):
+    world = switched_on()
+    monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
+    run(world, 7)
+    calibration, policy, _ = prepare(load_robot("kit"))
+    save_json(tmp_path / "c.json", calibration)
+    save_json(tmp_path / "p.json", policy)
+    (tmp_path / "route").write_text("0.2 0 2\n")
+    files = {"policy": tmp_path / "p.json", "calibration": str(tmp_path / "c.json"), "route": tmp_path / "route"}
+    drive(port="board", robot="kit", out=tmp_path / "run", as_json=True, **files)
+    said = json.loads(capsys.readouterr().out)
+    assert said["standalone"]
+    assert "not on --policy" in said["remarks"][0]
+    states = np.genfromtxt(said["states"], delimiter=",", names=True)
+    assert states["x"][-1] == pytest.approx(0.4, abs=0.04)
+    with pytest.raises(RobbaError, match="Choose another --out"):
+        drive(port="board", out=tmp_path / "run", seconds=1)
+    assert world.hand.driven
 
 
 def test_the_live_page_drives_a_board_that_balances_by_itself(switched_on, monkeypatch, capsys):

@@ -118,6 +118,7 @@ FAMILIES: dict[str, Callable[[int], RobotFile]] = {"wide": wide, "diverse": dive
 # Rough robots, by what they know of their wheels.
 KINDS: dict[str, Callable[[int], RobotFile]] = {
     "two-channel": rough,
+    "two-channel-kit": partial(rough_kit, channels=2),
     "one-channel": partial(rough_kit, channels=1),
     "no-encoder": partial(rough_kit, channels=0),
     "stepper": rough_stepper,

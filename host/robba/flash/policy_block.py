@@ -13,6 +13,7 @@ from robba.control.stall import stall_limits
 from robba.control.steering import LEASH_DEG, Shaping, shaping_for
 from robba.control.thresholds import FIRM_DRIVE_PERCENT, TURNED_DEG, VEERED_DEG
 from robba.control.tilt import kalman_gains
+from robba.control.tracking import integral_gain, slow_swing
 from robba.control.units import DT
 from robba.control.wheel_model import wheel_model
 from robba.control.yaw import can_veer_unseen, yaw_axis
@@ -67,6 +68,7 @@ def policy_block(policy: Policy, robot: Robot, calibration: Calibration, slow_li
             _guards(robot, calibration),
             _health(robot, calibration),
             pack("<2x?B", slow_link, policy.delay_ticks),
+            _tracking(shaping, policy),
             _steering(shaping, policy, any(yaw_axis(calibration))),
         ]
     )
@@ -113,12 +115,26 @@ def _wheel_model(robot: Robot) -> bytes:
     )
 
 
+def _tracking(shaping: Shaping, policy: Policy) -> bytes:
+    swing, what = slow_swing(shaping, policy.gains), "the steering"
+    return pack(
+        "<5i",
+        factor(shaping.height, what, RATE, SPEED),
+        factor(swing.wanted, what, SPEED, VOLT, _MOST_IN_A_SUM),
+        factor(swing.wanted - swing.own, what, SPEED, VOLT, _MOST_IN_A_SUM),
+        factor(swing.softening, what, POSITION, VOLT, _MOST_IN_A_SUM),
+        factor(256 * integral_gain(policy.robot), what, LENGTH / policy.robot.wheels.track_m, VOLT),
+    )
+
+
 def _steering(s: Shaping, policy: Policy, has_yaw_gyro: bool) -> bytes:
     """The setpoint is linear in the path's speed, acceleration and jerk, so the gains are multiplied in here."""
     tilt, rate, velocity, position = policy.gains
     lean, offset, pace = s.lean_per_acceleration, s.offset_per_acceleration, s.smoothing / DT
     per_speed = s.volts_per_speed - velocity
     per_acceleration = s.volts_per_acceleration - tilt * lean + position * offset
+    # The estimate lags, or the robot would seem slow whenever it speeds up.
+    per_acceleration += velocity * policy.estimator.velocity_seconds
     per_jerk = velocity * offset - rate * lean - s.volts_per_speed * (offset + s.radius * lean)
     track, what = policy.robot.wheels.track_m, "the steering"
     turn = SPEED / (track / 2)

@@ -30,6 +30,8 @@ def command(
     from robba.sim.chips.core import build_core
 
     numbers, coasting = robots_of("rough", first, robots)
+    # The boards that take steering have an MPU-6050, as every other kind does.
+    kind = Kind.TWO_CHANNEL_KIT if standalone and kind == Kind.TWO_CHANNEL else kind
     core = build_core("robot") if standalone else None
     runs = [partial(try_robot, number, kind, 60 * minutes, core) for number in numbers]
     with typer.progressbar(spread(runs, jobs), robots, "rough", file=sys.stderr) as finished:

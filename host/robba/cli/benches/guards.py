@@ -13,6 +13,7 @@ from robba.cli.command import FirstRobot, Jobs, Json, report
 
 class Kind(StrEnum):
     TWO_CHANNEL = "two-channel"
+    TWO_CHANNEL_KIT = "two-channel-kit"
     ONE_CHANNEL = "one-channel"
     NO_ENCODER = "no-encoder"
     STEPPER = "stepper"
