@@ -200,6 +200,19 @@ def test_it_stops_pushing_at_a_wall_and_stays_up(switched_on):
     assert world.plant.truth.position - start < 0.2
 
 
+@pytest.mark.parametrize("slow_link", [False, True])
+def test_a_wall_ends_a_route(switched_on, monkeypatch, tmp_path, slow_link):
+    world, route = switched_on(slow_link=slow_link), tmp_path / "route"
+    monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
+    run(world, 7)
+    world.hand.do(wall(world))
+    route.write_text("0.2 0 60\n")
+    with pytest.raises(SystemExit, match="held the robot back"):
+        drive(port="board", route=route)
+    assert world.ticks * DT < 15
+    assert world.hand.driven
+
+
 def test_it_accelerates_more_gently_once_its_drive_has_neared_the_limit(switched_on):
     world = switched_on()
     remote = standing(world)

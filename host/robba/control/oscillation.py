@@ -6,10 +6,9 @@ from math import inf, radians
 from robba.control.units import DT
 from robba.formats.robot import Gains
 
-# A robot that rocks in its gears' play stays under the second of these tilt rates.
+# A robot that rocks in its gears' play stays under the second of these tilt rates, or the third while it rolls.
 _SWING, _HARD_SWING, _WILD_SWING = radians(25), radians(70), radians(140)
-# Rolling, it has no friction to hold it, and may rock up to the third. It does that more slowly than this.
-_ROCKING_HZ = 6
+_ROCKING_HZ = 6  # it rocks more slowly than this
 _LONGEST_SWING_TICKS = round(0.25 / DT)
 # A kick and its recovery make up to four swings.
 _SUSPECT_SWINGS, _SURE_SWINGS, _REMEMBERED_SWINGS = 5, 8, 30

@@ -66,7 +66,7 @@ class Tracker:
         self.forget_drag()
         self._smoothing = DT / (policy.estimator.velocity_seconds + DT)
         self._heading_gain, self._turn_seconds = heading_gain(self._robot), nominal_model(self._robot).turn_seconds
-        self._integral_gain, self._ease = integral_gain(self._robot), 0.0
+        self._integral_gain, self._ease, self._drive = integral_gain(self._robot), 0.0, 0.0
         self.start(estimate, estimate.position, estimate.heading)
 
     def start(self, estimate: Estimate, position: float, heading: float) -> None:
@@ -75,7 +75,6 @@ class Tracker:
         self.gyro = GyroHeading(self._robot, self._calibration, estimate)
         self._before, self._wanted = estimate, 0.0
         self._speed = self._turn_rate = self._integral = self._push = self._expected = self._too_fast = 0.0
-        self._drive = 0.0
 
     def command(self, speed: float, turn_rate: float) -> None:
         self._wanted = speed

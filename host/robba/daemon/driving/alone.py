@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import inf, remainder
 
-from robba.daemon.driving.base import BRAKING_SECONDS, Driving
+from robba.daemon.driving.base import BRAKING_SECONDS, HELD_BACK, Driving
 from robba.daemon.driving.remote import DriveState
 from robba.daemon.realtime.operator import Operator
 from robba.daemon.realtime.stopping import Finish, Stop
@@ -16,6 +16,8 @@ from robba_protocol import Fault
 _LET_GO_SECONDS, _DESERTED_SECONDS = 3, 300
 # The board's distance and heading are thousandths in 16 bits.
 _WRAP = 65.536
+# A board that gives way stops its path for longer than this. Speeds under the second are too low to tell by.
+_HELD_SECONDS, _LEAST_SPEED = 1.0, 0.02
 
 
 class _Down(Exception):
@@ -29,7 +31,7 @@ class DrivingAlone(Driving):
         self._heard = self._link.step(0.0, 0.0)
         self.cuts: list[Fault] = []  # why the board has cut its drive, each time
         self._ready, self._span = False, 0.01
-        self._distance = self._heading = 0.0
+        self._distance = self._heading = self._held_seconds = 0.0
 
     @property
     def falls(self) -> int:
@@ -83,11 +85,21 @@ class DrivingAlone(Driving):
 
     def _step(self) -> None:
         before = self._heard.seconds
-        self._exchange(*self._command(before, self._span))
+        speed, turn_rate = self._command(before, self._span)
+        self._exchange(speed, turn_rate)
         self.seconds += self._heard.seconds - before
         if not self._heard.balancing:
             raise _Down
+        self._notice_being_held(abs(speed))
         self._check_for_the_end()
+
+    def _notice_being_held(self, speed: float) -> None:
+        held = speed > _LEAST_SPEED and abs(self._heard.speed) < speed / 10
+        self._held_seconds = self._held_seconds + self._span if held else 0.0
+        if self._held_seconds > _HELD_SECONDS:
+            self._held_seconds = 0.0
+            self._operator.tell(HELD_BACK)
+            self._give_up_the_order()
 
     def _check_for_the_end(self) -> None:
         if self._heard.battery_low:

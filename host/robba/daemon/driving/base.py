@@ -12,6 +12,7 @@ from robba.formats.route import Leg
 
 # From full speed to standing still.
 BRAKING_SECONDS = 1.5
+HELD_BACK = "Something holds the robot back, so it has stopped pushing."
 
 
 class Driving(ABC):
@@ -20,7 +21,7 @@ class Driving(ABC):
         self.seconds = 0.0  # for which the robot has taken commands
         self.remarks: list[str] = []  # what is worth saying again at the end
         self.watchers: list[Callable[[], None]] = []  # called on the robot's thread, each time that it has a new state
-        self._odometer, self._paused = Odometer(), False
+        self._odometer, self._paused, self._on_route = Odometer(), False, False
 
     @property
     @abstractmethod
@@ -36,6 +37,7 @@ class Driving(ABC):
 
     def _follow(self, route: Sequence[Leg], seconds: float) -> None:
         """With no route, the remote is someone else's to use."""
+        self._on_route = bool(route)
         order = self.remote.follow(slowed(route, self.remote.state)) if route else None
         self._tell_of_caps(route)
         while self.seconds < seconds and (not order or self.remote.is_driving(order)):
@@ -50,6 +52,12 @@ class Driving(ABC):
         if self._paused != was_paused:
             self._operator.tell("Ready to drive." if was_paused else "Paused, by the page or as it is out of view.")
         return self.remote.command(now, span)
+
+    def _give_up_the_order(self) -> None:
+        """For a robot that has been held back. A route is never taken up again from an unknown place."""
+        self.remote.cancel()
+        if self._on_route:
+            self.stop.fail("something held the robot back: clear its way")
 
     def _tell_of_caps(self, route: Sequence[Leg]) -> None:
         state = self.remote.state

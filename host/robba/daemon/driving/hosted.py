@@ -9,7 +9,7 @@ from robba.control.oscillation import calmer, calmer_when_rolling
 from robba.control.steering import LEASH_DEG, within
 from robba.control.tracking import Tracker
 from robba.control.units import DT
-from robba.daemon.driving.base import BRAKING_SECONDS, Driving
+from robba.daemon.driving.base import BRAKING_SECONDS, HELD_BACK, Driving
 from robba.daemon.driving.remote import DriveState
 from robba.daemon.realtime.stopping import Finish, Tripped
 from robba.daemon.realtime.supervisor import Supervisor
@@ -27,7 +27,7 @@ class HostedDriving(Driving):
     def __init__(self, supervisor: Supervisor, tracker: Tracker) -> None:
         self.supervisor, self.loop = supervisor, supervisor.loop
         super().__init__(self.loop.operator, self.loop.stop)
-        self._tracker, self._shaping, self._ready, self._on_route = tracker, tracker.shaping, False, False
+        self._tracker, self._shaping, self._ready = tracker, tracker.shaping, False
         supervisor.replace_keeper = self._replace_keeper
         self._start_path()
         self.loop.watchers.append(self._publish)
@@ -37,7 +37,6 @@ class HostedDriving(Driving):
         return self.supervisor.falls
 
     def run(self, route: Sequence[Leg] = (), seconds: float = inf) -> None:
-        self._on_route = bool(route)
         self.supervisor.run(lambda: self._drive(route, seconds))
 
     def _drive(self, route: Sequence[Leg], seconds: float) -> None:
@@ -117,18 +116,16 @@ class HostedDriving(Driving):
 
         Only to where it is now, standing still, so that this can never follow a runaway.
         """
-        self.loop.tell("Something holds the robot back, so it has stopped pushing.", Finding.HELD_BACK)
+        self.loop.tell(HELD_BACK, Finding.HELD_BACK)
         steering, (ahead, turned) = self._tracker.steering, self._tracker.lag(self.loop.estimate)
         ticks = round(BRAKING_SECONDS / DT)
         for _ in range(ticks):
             steering.position -= within(ahead, self._shaping.leash) / ticks
             steering.heading -= within(turned, radians(LEASH_DEG)) / ticks
             self._tick(0.0, 0.0)
-        self.remote.cancel()
         self._tracker.forget_drag()
         self._held = Streak(_HELD_SECONDS)
-        if self._on_route:
-            self.stop.fail("something held the robot back: clear its way")
+        self._give_up_the_order()
 
     def _publish(self, tick: Tick) -> None:
         estimate, robot, pose = tick.estimate, self.loop.robot, self._odometer
