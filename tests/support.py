@@ -5,6 +5,8 @@ import sys
 import time
 from dataclasses import replace
 from importlib import import_module
+from itertools import count
+from math import radians
 from unittest.mock import patch
 
 import pytest
@@ -14,6 +16,7 @@ from robba.bench.simulated import MemoryLog, simulate
 from robba.daemon.plugins import UserCode
 from robba.daemon.training.plans import new_plan
 from robba.formats.robot_file import robot_from_tables
+from robba.formats.sensors import GRAVITY
 from robba.runs.records import Episode, Note
 from robba.sim.plant.physics import Support
 from robba_protocol import Fault, Sample, State
@@ -98,3 +101,10 @@ def wall(world):
         depth, speed = truth.position + height * truth.tilt - place, truth.velocity + height * truth.rate
         force = -max(300 * depth + 5 * speed, 0) * (depth > 0)
         yield Support(force=force, torque=force * height)
+
+
+def shifted_load(world):
+    """For the hand to play. It comes on over 3 s, and puts the balance point 6° out."""
+    body = world.plant.robot.body
+    torque = body.mass_kg * GRAVITY * body.com_height_m * radians(6)
+    return (Support(torque=torque * min(tick / 300, 1)) for tick in count())

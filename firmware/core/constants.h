@@ -74,8 +74,7 @@ typedef struct {
     int16_t turn_step;
     int16_t leash;
     int16_t heading_leash;
-    uint8_t has_yaw_gyro;
-    uint8_t unused[3];
+    Factor turn_per_yaw_rate; /* 0 if no gyro feels a turn */
 } SteeringConstants;
 
 /* host/robba/control/tracking.py explains these. */

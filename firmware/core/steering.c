@@ -47,8 +47,8 @@ static int16_t measure(FAR Steering *steering, const FAR Estimator *estimator) {
     int16_t slip = 0;
 #ifndef TWO_CHANNELS_ONLY
     /* Tyres scrub in a turn. At other times the wheels are the better guide, since they do not drift. */
-    if (SHAPING.has_yaw_gyro && steering->turn != 0) {
-        int16_t felt = fixed_scale(estimator->model.yaw_rate, POLICY.wheel_model.turning_per_rate);
+    if (SHAPING.turn_per_yaw_rate != 0 && steering->turn != 0) {
+        int16_t felt = fixed_scale(estimator->model.yaw_rate, SHAPING.turn_per_yaw_rate);
         int16_t unseen = fixed_add(steering->unseen, fixed_subtract(felt, twice_turn / 2));
         /* More than this share is a failed gyro, or else a count that has yet to come. */
         slip = fixed_limit(unseen, fixed_scale(fixed_magnitude(steering->turn), TURNING_ERROR));
@@ -63,6 +63,15 @@ static int16_t measure(FAR Steering *steering, const FAR Estimator *estimator) {
     return slip;
 }
 
+void steering_move(FAR Steering *steering, int16_t speed, int16_t turn) {
+    steering->fine_path[LEFT] += (uint32_t)((int32_t)speed - turn);
+    steering->fine_path[RIGHT] += (uint32_t)((int32_t)speed + turn);
+    int32_t travel = steering->fine_travel + 2 * (int32_t)speed;
+    if (!fixed_beyond((int16_t)(travel >> 8), SHAPING.leash)) {
+        steering->fine_travel = travel;
+    }
+}
+
 void steering_update(FAR Steering *steering, const FAR Estimator *estimator, int16_t position,
                      int16_t heading) {
     if (steering->ticks_left != 0) {
@@ -71,7 +80,9 @@ void steering_update(FAR Steering *steering, const FAR Estimator *estimator, int
         steering->asked_speed = 0;
         steering->asked_turn = 0;
     }
-    int16_t step = fixed_subtract(SHAPING.speed_step, fixed_scale(SHAPING.speed_step, steering->ease));
+    /* Easing never slows a stop. */
+    int16_t eased = steering->asked_speed != 0 ? fixed_scale(SHAPING.speed_step, steering->ease) : 0;
+    int16_t step = fixed_subtract(SHAPING.speed_step, eased);
     int16_t ramp = ramped(steering->ramp, leashed(steering->asked_speed, position, SHAPING.leash), step);
     int16_t turn = ramped(steering->turn, leashed(steering->asked_turn, heading, SHAPING.heading_leash),
                           SHAPING.turn_step);
@@ -89,10 +100,8 @@ void steering_update(FAR Steering *steering, const FAR Estimator *estimator, int
     steering->volts += fixed_wide(jerk, SHAPING.volts_per_jerk);
     steering->turn_volts = fixed_scale(turn, SHAPING.volts_per_turn);
 
-    speed = leashed(speed, position, SHAPING.leash);
     turn = fixed_subtract(leashed(turn, heading, SHAPING.heading_leash), measure(steering, estimator));
-    steering->fine_path[LEFT] += (uint32_t)((int32_t)speed - turn);
-    steering->fine_path[RIGHT] += (uint32_t)((int32_t)speed + turn);
+    steering_move(steering, leashed(speed, position, SHAPING.leash), turn);
 }
 
 void steering_report(const FAR Steering *steering, const FAR Estimator *estimator, RAM Status *status) {

@@ -26,9 +26,10 @@ typedef struct {
 
     int16_t asked_speed;
     int16_t asked_turn;
-    uint8_t ticks_left; /* for which those two hold */
-    int16_t unseen;     /* turning that the gyro has felt, and that is not yet counted */
-    int16_t ease;       /* the share of its acceleration that the robot does without, in 1/65536 */
+    uint8_t ticks_left;  /* for which those two hold */
+    int16_t unseen;      /* turning that the gyro has felt, and that is not yet counted */
+    int16_t ease;        /* the share of its acceleration that the robot does without, in 1/65536 */
+    int32_t fine_travel; /* the path's latest, up to a leash, in 1/256 of a position */
     int16_t ramp;
     int32_t fine_smoothed; /* in 1/256 of a speed, so that both low-passes come fully to rest */
     int32_t fine_speed;
@@ -43,6 +44,9 @@ void steering_command(FAR Steering *steering, int16_t speed_mm_s, int16_t turn_m
 /* One tick, for a robot that is this far from the path, as Controller has it. */
 void steering_update(FAR Steering *steering, const FAR Estimator *estimator, int16_t position,
                      int16_t heading);
+
+/* Moves each wheel's path as these speeds would in one tick. */
+void steering_move(FAR Steering *steering, int16_t speed, int16_t turn);
 
 /* Fills in the estimate, the shaped command and its limits. */
 void steering_report(const FAR Steering *steering, const FAR Estimator *estimator, RAM Status *status);

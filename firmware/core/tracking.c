@@ -5,7 +5,7 @@
 #define SHAPING (POLICY.steering)
 #define TRACKING (POLICY.tracking)
 #define HELD_TICKS 80
-/* A position of one, added to both wheels' fine paths for this long, moves the path by that much. */
+/* In this long, a speed of one moves the path by a position of one. */
 #define GIVING_TICKS 128
 /* Half of the acceleration goes in half a second, and comes back in about a minute. */
 #define MOST_EASE 32000
@@ -80,23 +80,23 @@ static void ease_off(FAR Tracking *tracking, FAR Steering *steering, int16_t vol
     }
 }
 
-/* Brings the path back to a robot that a wall or a hand holds. Only to where it stood still, so that this can
- * never follow a runaway. */
+/* Brings the path back to a robot that a wall or a hand holds. Only back the way that it has just come, so
+ * that this can never follow a runaway. */
 static void give_way(FAR Tracking *tracking, FAR Steering *steering, int16_t velocity, int16_t position) {
     int16_t pace = follow(&tracking->pace, velocity, FACTOR_RATIO(1, 64));
-    bool held = fixed_beyond(position, fixed_scale(SHAPING.leash, FACTOR_RATIO(8, 10))) &&
+    int16_t travel = (int16_t)(steering->fine_travel >> 8);
+    int16_t lag = (position < 0) == (travel > 0) ? fixed_limit(position, fixed_magnitude(travel)) : 0;
+    bool held = fixed_beyond(lag, fixed_scale(SHAPING.leash, FACTOR_RATIO(8, 10))) &&
                 !fixed_beyond(pace, fixed_scale(SHAPING.most_speed, FACTOR_RATIO(2, 10)));
     if (streak_update(&tracking->held_ticks, held && tracking->giving_ticks == 0) >= HELD_TICKS) {
         tracking->giving_ticks = GIVING_TICKS;
-        tracking->given = fixed_limit(position, SHAPING.leash);
+        tracking->given = lag;
     }
     if (tracking->giving_ticks != 0) {
         tracking->giving_ticks--;
         tracking->fine_drag -= tracking->fine_drag >> 4;
         steering->ticks_left = 0;
-        int32_t given = tracking->given;
-        steering->fine_path[LEFT] += (uint32_t)given;
-        steering->fine_path[RIGHT] += (uint32_t)given;
+        steering_move(steering, tracking->given, 0);
     }
 }
 

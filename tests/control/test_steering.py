@@ -55,6 +55,14 @@ def test_it_brakes_when_commands_stop(steering):
     assert setpoints[260].turn_rate == 0
 
 
+def test_easing_slows_a_start_and_never_a_stop(steering):
+    steering.ease, step = 0.5, steering.shaping.speed_step
+    followed(steering, [(99, 0)] * 20)
+    assert steering.ramp == pytest.approx(10 * step)
+    followed(steering, [(0, 0)] * 5)
+    assert steering.ramp == pytest.approx(5 * step)
+
+
 def test_the_path_waits_for_a_robot_that_is_held(steering):
     for _ in range(1000):
         steering.command(99, 99)

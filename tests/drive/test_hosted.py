@@ -15,7 +15,7 @@ from robba.runs.records import Finding, Note
 from robba.sim.faults import FAULTS, wait
 from robba.sim.plant.physics import POSED, Support
 from robba.sim.scoring.true_pose import true_pose
-from support import wall
+from support import shifted_load, wall
 
 
 class Drive(MemoryLog):
@@ -159,6 +159,20 @@ def test_it_accelerates_more_gently_once_its_drive_has_neared_the_limit():
 
     drive.play(script())
     assert ticks[1] > 1.3 * ticks[0]
+
+
+def test_giving_way_does_not_follow_a_steady_pull():
+    drive = Drive()
+
+    def script():
+        start = drive.truth.position
+        yield from drive.stick(-0.2, 0, 0.2)
+        drive.world.hand.do(shifted_load(drive.world))
+        yield from wait(20)
+        assert 0.16 < drive.truth.position - start < 0.5
+        assert Finding.HELD_BACK not in drive.kinds()
+
+    drive.play(script())
 
 
 def test_a_runaway_from_the_path_trips_the_floor_guard():

@@ -24,6 +24,7 @@ from robba.formats.files import save_json
 from robba.formats.robot_file import load_robot, robot_from_tables
 from robba.link.board import Board
 from robba.link.remote import Remote
+from robba.replay.run import open_run
 from robba.sim.chips import open_chip
 from robba.sim.person.switching_on import switch_on_lying
 from robba.sim.plant.physics import POSED, Support
@@ -32,7 +33,7 @@ from robba.sim.serving.port import RealTimePort, SimulatedPort
 from robba.sim.world import World
 from robba.web.live_page import LivePage
 from robba_protocol import Action, Command, Decoder, Fault, Hello, State, Status, Steer, encode
-from support import WORKING_GAINS, wall
+from support import WORKING_GAINS, shifted_load, wall
 
 # The kit's are from robba-learn --sim --robot kit --episodes 10 --seed 0.
 LEARNED = {"robba": WORKING_GAINS, "kit": (60.7, 1.5, 28.0, 18.9)}
@@ -97,7 +98,7 @@ def turn_rates(world, sent):
 def test_the_path_and_the_volts_are_the_hosts(flashed_core, prepare, preset):
     file, rng = load_robot(preset), np.random.default_rng(0)
     calibration, policy, constants = prepare(file, tune(file.robot).initial_gains)
-    # With has_yaw_gyro cleared, the path is the command's alone.
+    # With turn_per_yaw_rate cleared, the path is the command's alone.
     constants = replace(constants, policy=constants.policy[:-4] + bytes(4))
     host, track = Steering(shaping_for(file.robot, calibration), 0, 0), file.robot.wheels.track_m
     law, rows, lag = linear(policy.gains), [], policy.estimator.velocity_seconds
@@ -200,16 +201,34 @@ def test_it_stops_pushing_at_a_wall_and_stays_up(switched_on):
     assert world.plant.truth.position - start < 0.2
 
 
-@pytest.mark.parametrize("slow_link", [False, True])
-def test_a_wall_ends_a_route(switched_on, monkeypatch, tmp_path, slow_link):
+def test_giving_way_does_not_follow_a_steady_pull(switched_on):
+    world = switched_on()
+    remote, start = standing(world), world.plant.truth.position
+    steer(remote, -0.1, 0, 0.2)
+    world.hand.do(shifted_load(world))
+    assert steer(remote, 0, 0, 20)[-1].balancing
+    assert 0.16 < world.plant.truth.position - start < 0.35
+
+
+def test_a_route_that_dithers_is_not_held_back(switched_on, monkeypatch, tmp_path, capsys):
+    world, route = switched_on(), tmp_path / "route"
+    monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
+    run(world, 7)
+    route.write_text("0.3 0 0.05\n" + "-0.3 0 0.1\n0.3 0 0.1\n" * 15)
+    drive(port="board", route=route, as_json=True)
+    assert json.loads(capsys.readouterr().out)["remarks"] == []
+
+
+@pytest.mark.parametrize(("slow_link", "speed"), [(False, 0.05), (False, 0.4), (True, 0.2)])
+def test_a_wall_ends_a_route(switched_on, monkeypatch, tmp_path, slow_link, speed):
     world, route = switched_on(slow_link=slow_link), tmp_path / "route"
     monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
     run(world, 7)
     world.hand.do(wall(world))
-    route.write_text("0.2 0 60\n")
+    route.write_text(f"{speed} 0 60\n")
     with pytest.raises(SystemExit, match="held the robot back"):
         drive(port="board", route=route)
-    assert world.ticks * DT < 15
+    assert world.ticks * DT < 25
     assert world.hand.driven
 
 
@@ -388,6 +407,8 @@ def test_a_standing_board_keeps_its_own_policy_and_its_states_are_logged(
     assert "not on --policy" in said["remarks"][0]
     states = np.genfromtxt(said["states"], delimiter=",", names=True)
     assert states["x"][-1] == pytest.approx(0.4, abs=0.04)
+    with pytest.raises(RobbaError, match=r"Open .*states\.csv"):
+        open_run(tmp_path / "run")
     with pytest.raises(RobbaError, match="Choose another --out"):
         drive(port="board", out=tmp_path / "run", seconds=1)
     assert world.hand.driven

@@ -25,7 +25,7 @@ class GyroHeading:
 
     def __init__(self, robot: Robot, calibration: Calibration, start: Estimate) -> None:
         self._axis, self._zero = yaw_axis(calibration), calibration.gyro.zero
-        self._balance_point, self._scale = calibration.balance_point, _scale(robot, calibration)
+        self._balance_point, self._scale = calibration.balance_point, yaw_scale(robot, calibration)
         self._corrects = any(self._axis) and robot.encoder.channels > 0
         self._heading, self._bias_ticks, self._turning_ticks = start.heading, _ZERO_TICKS, 0
         self.slip = self._earlier_slip = self._unseen = self._turned = self._bias = 0.0
@@ -48,7 +48,7 @@ class GyroHeading:
             self._bias += unseen / (self._bias_ticks * DT)
 
 
-def _scale(robot: Robot, calibration: Calibration) -> float:
+def yaw_scale(robot: Robot, calibration: Calibration) -> float:
     """Calibration measures the pitch axis alone, and each axis has an error of its own.
 
     So the data sheet is the better guess for yaw, unless the chip is so far from it that it must be a look-alike.

@@ -8,6 +8,7 @@ follow from those three numbers, and the gains are left with only the model's er
 
 from dataclasses import dataclass
 from math import radians, sqrt
+from statistics import median
 
 from robba.control.controller import Setpoint
 from robba.control.measured import as_measured
@@ -89,13 +90,23 @@ class Steering:
     def __init__(self, shaping: Shaping, position: float, heading: float) -> None:
         self.shaping, self.position, self.heading = shaping, position, heading
         self._command, self._ticks_left = (0.0, 0.0), 0
-        self.ease = 0.0  # the share of its acceleration that the robot does without
+        self.ease = 0.0  # the share of its acceleration that the robot does without, except to stop
+        self._travelled = self._turned = 0.0  # lately, up to a leash
         self.ramp = self._smoothed = self._speed = self._turn_rate = 0.0
 
     def command(self, speed: float, turn_rate: float) -> None:
         """In m/s, and rad/s to the left. It holds for STEERING_TIMEOUT_TICKS, and then the robot brakes."""
         self._command = within(speed, self.shaping.most_speed), within(turn_rate, self.shaping.most_turn_rate)
         self._ticks_left = STEERING_TIMEOUT_TICKS
+
+    def move(self, distance: float, turn: float) -> None:
+        self.position, self.heading = self.position + distance, self.heading + turn
+        self._travelled = within(self._travelled + distance, self.shaping.leash)
+        self._turned = within(self._turned + turn, radians(LEASH_DEG))
+
+    def own_lead(self, ahead: float, turned: float) -> tuple[float, float]:
+        """As much of its lead over a robot as the path has itself just made. The rest is the robot's straying."""
+        return median((0.0, ahead, self._travelled)), median((0.0, turned, self._turned))
 
     def advance(self, trim: float, position: float, heading: float) -> Setpoint:
         """One tick, for a robot at `position` and `heading`."""
@@ -104,12 +115,12 @@ class Steering:
         self._ticks_left = max(self._ticks_left - 1, 0)
 
         ahead, turned = (self.position - position) / shaping.leash, (self.heading - heading) / radians(LEASH_DEG)
-        self.ramp += within(_leashed(speed, ahead) - self.ramp, (1 - self.ease) * shaping.speed_step)
+        step = (1 - self.ease * bool(speed)) * shaping.speed_step
+        self.ramp += within(_leashed(speed, ahead) - self.ramp, step)
         self._turn_rate += within(_leashed(turn_rate, turned) - self._turn_rate, shaping.turn_step)
         self._smoothed += shaping.smoothing * (self.ramp - self._smoothed)
         self._speed += shaping.smoothing * (self._smoothed - self._speed)
-        self.position += _leashed(self._speed, ahead) * DT
-        self.heading += _leashed(self._turn_rate, turned) * DT
+        self.move(_leashed(self._speed, ahead) * DT, _leashed(self._turn_rate, turned) * DT)
 
         pace = shaping.smoothing / DT
         acceleration = pace * (self._smoothed - self._speed)

@@ -6,6 +6,7 @@ from struct import pack
 import numpy as np
 
 from robba.control.drive import STEERING_SHARE, heading_gain
+from robba.control.heading import yaw_scale
 from robba.control.measured import as_measured
 from robba.control.model import nominal_model
 from robba.control.sensor_health import level_channels, watched_channels, working_range
@@ -69,7 +70,7 @@ def policy_block(policy: Policy, robot: Robot, calibration: Calibration, slow_li
             _health(robot, calibration),
             pack("<2x?B", slow_link, policy.delay_ticks),
             _tracking(shaping, policy),
-            _steering(shaping, policy, any(yaw_axis(calibration))),
+            _steering(shaping, policy, yaw_scale(robot, calibration) * any(yaw_axis(calibration))),
         ]
     )
 
@@ -127,7 +128,7 @@ def _tracking(shaping: Shaping, policy: Policy) -> bytes:
     )
 
 
-def _steering(s: Shaping, policy: Policy, has_yaw_gyro: bool) -> bytes:
+def _steering(s: Shaping, policy: Policy, gyro_scale: float) -> bytes:
     """The setpoint is linear in the path's speed, acceleration and jerk, so the gains are multiplied in here."""
     tilt, rate, velocity, position = policy.gains
     lean, offset, pace = s.lean_per_acceleration, s.offset_per_acceleration, s.smoothing / DT
@@ -139,7 +140,7 @@ def _steering(s: Shaping, policy: Policy, has_yaw_gyro: bool) -> bytes:
     track, what = policy.robot.wheels.track_m, "the steering"
     turn = SPEED / (track / 2)
     return pack(
-        "<8i6h?3x",
+        "<8i6hi",
         factor(256 * s.smoothing, what),
         # The path is slower than 1 m/s, which leaves these three room in the sum.
         *(factor(volts, what, SPEED, VOLT) for volts in (per_speed, per_acceleration * pace, per_jerk * pace**2)),
@@ -153,7 +154,7 @@ def _steering(s: Shaping, policy: Policy, has_yaw_gyro: bool) -> bytes:
         max(signal(s.turn_step, turn, what), 1),
         signal(s.leash, POSITION, what),
         signal(radians(LEASH_DEG) * track, LENGTH, what),
-        has_yaw_gyro,
+        factor(gyro_scale, what, RATE, turn),
     )
 
 

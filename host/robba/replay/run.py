@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from robba.daemon.driving.state_log import STATES
 from robba.daemon.realtime.episode import rewards_of
 from robba.daemon.summary import Summary, Tally, summarise
 from robba.errors import RobbaError
@@ -120,6 +121,8 @@ def open_run(folder: str | Path) -> Run:
         raise RobbaError(f"{folder} is a file. Give the run's folder, the one that robba-learn wrote.")
     if not folder.is_dir():
         raise RobbaError(f"There is no run folder {folder}. Check the path.")
+    if (folder / STATES).exists():
+        raise RobbaError(f"A board that balances by itself leaves no ticks to replay. Open {folder / STATES} instead.")
     if not (found := parts(folder)):
         raise RobbaError(f"{folder} holds no run: it has no events-001.mcap. Give a folder that robba-learn wrote.")
     return Run(folder, found)

@@ -16,8 +16,8 @@ from robba_protocol import Fault
 _LET_GO_SECONDS, _DESERTED_SECONDS = 3, 300
 # The board's distance and heading are thousandths in 16 bits.
 _WRAP = 65.536
-# A board that gives way stops its path for longer than this. Speeds under the second are too low to tell by.
-_HELD_SECONDS, _LEAST_SPEED = 1.0, 0.02
+# A robot is held back once it is this many metres short of what its board has asked of it, lately.
+_HELD_LAG, _LATELY_METRES = 0.3, 2.0
 
 
 class _Down(Exception):
@@ -31,7 +31,7 @@ class DrivingAlone(Driving):
         self._heard = self._link.step(0.0, 0.0)
         self.cuts: list[Fault] = []  # why the board has cut its drive, each time
         self._ready, self._span = False, 0.01
-        self._distance = self._heading = self._held_seconds = 0.0
+        self._distance = self._heading = self._lag = 0.0
 
     @property
     def falls(self) -> int:
@@ -79,25 +79,23 @@ class DrivingAlone(Driving):
             self._check_for_the_end()
             self._exchange(0.0, 0.0)
         self.remote.cancel()
-        self._ready = True
+        self._ready, self._lag = True, 0.0
         self._exchange(0.0, 0.0)
         self._operator.tell("Ready to drive. The board balances on its own policy.")
 
     def _step(self) -> None:
-        before = self._heard.seconds
-        speed, turn_rate = self._command(before, self._span)
-        self._exchange(speed, turn_rate)
+        before, distance = self._heard.seconds, self._distance
+        self._exchange(*self._command(before, self._span))
         self.seconds += self._heard.seconds - before
         if not self._heard.balancing:
             raise _Down
-        self._notice_being_held(abs(speed))
+        self._notice_being_held(self._distance - distance)
         self._check_for_the_end()
 
-    def _notice_being_held(self, speed: float) -> None:
-        held = speed > _LEAST_SPEED and abs(self._heard.speed) < speed / 10
-        self._held_seconds = self._held_seconds + self._span if held else 0.0
-        if self._held_seconds > _HELD_SECONDS:
-            self._held_seconds = 0.0
+    def _notice_being_held(self, rolled: float) -> None:
+        self._lag += self._heard.speed * self._span - rolled - self._lag * abs(rolled) / _LATELY_METRES
+        if abs(self._lag) > _HELD_LAG:
+            self._lag = 0.0
             self._operator.tell(HELD_BACK)
             self._give_up_the_order()
 

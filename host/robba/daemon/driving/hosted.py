@@ -6,7 +6,7 @@ from math import inf, radians
 from robba.control.estimator import counted_turn_rate
 from robba.control.guards import Streak
 from robba.control.oscillation import calmer, calmer_when_rolling
-from robba.control.steering import LEASH_DEG, within
+from robba.control.steering import LEASH_DEG
 from robba.control.tracking import Tracker
 from robba.control.units import DT
 from robba.daemon.driving.base import BRAKING_SECONDS, HELD_BACK, Driving
@@ -99,8 +99,11 @@ class HostedDriving(Driving):
         while self.loop.number < end:
             self._tick(0.0, 0.0)
 
+    def _lead(self) -> tuple[float, float]:
+        return self._tracker.steering.own_lead(*self._tracker.lag(self.loop.estimate))
+
     def _is_held_back(self) -> bool:
-        shaping, state, (ahead, turned) = self._shaping, self.remote.state, self._tracker.lag(self.loop.estimate)
+        shaping, state, (ahead, turned) = self._shaping, self.remote.state, self._lead()
         # Smoothed, since a robot rocks against whatever holds it.
         speed, turn_rate = self._pace
         self._pace = speed, turn_rate = (
@@ -114,14 +117,12 @@ class HostedDriving(Driving):
     def _give_way(self) -> None:
         """Bring the path back to a robot that cannot follow it, so that its motors stop pushing.
 
-        Only to where it is now, standing still, so that this can never follow a runaway.
+        Only back the way that it has just come, so that this can never follow a runaway.
         """
         self.loop.tell(HELD_BACK, Finding.HELD_BACK)
-        steering, (ahead, turned) = self._tracker.steering, self._tracker.lag(self.loop.estimate)
-        ticks = round(BRAKING_SECONDS / DT)
+        (ahead, turned), ticks = self._lead(), round(BRAKING_SECONDS / DT)
         for _ in range(ticks):
-            steering.position -= within(ahead, self._shaping.leash) / ticks
-            steering.heading -= within(turned, radians(LEASH_DEG)) / ticks
+            self._tracker.steering.move(-ahead / ticks, -turned / ticks)
             self._tick(0.0, 0.0)
         self._tracker.forget_drag()
         self._held = Streak(_HELD_SECONDS)
