@@ -1,6 +1,7 @@
 #include "steering.h"
 
 #include "clear.h"
+#include "sine.h"
 
 #define SHAPING (POLICY.steering)
 #define SPEED_PER_MM_S FACTOR_RATIO(5219, 1000)
@@ -48,7 +49,10 @@ static int16_t measure(FAR Steering *steering, const FAR Estimator *estimator) {
 #ifndef TWO_CHANNELS_ONLY
     /* Tyres scrub in a turn. At other times the wheels are the better guide, since they do not drift. */
     if (SHAPING.turn_per_yaw_rate != 0 && steering->turn != 0) {
-        int16_t felt = fixed_scale(estimator->model.yaw_rate, SHAPING.turn_per_yaw_rate);
+        /* The gyro's axis leans with the body. Near upright, 1 / cos is 2 - cos. */
+        Factor leaning = FACTOR_RATIO(2, 1) - cosine((uint16_t)(estimator->fine_tilt >> 8));
+        int16_t felt =
+            fixed_scale(fixed_scale(estimator->model.yaw_rate, leaning), SHAPING.turn_per_yaw_rate);
         int16_t unseen = fixed_add(steering->unseen, fixed_subtract(felt, twice_turn / 2));
         /* More than this share is a failed gyro, or else a count that has yet to come. */
         slip = fixed_limit(unseen, fixed_scale(fixed_magnitude(steering->turn), TURNING_ERROR));

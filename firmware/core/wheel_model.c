@@ -30,7 +30,8 @@ void wheel_model_drive(FAR WheelModel *model, const RAM int16_t *duty, int16_t b
 void wheel_model_turn(FAR WheelModel *model, int16_t yaw, int16_t tilt) {
     (void)spikes_bridge(&model->yaw, yaw, RATE_DEG_S(SPIKE_DEG_S));
     model->yaw_rate = fixed_subtract(model->yaw.value, fixed_narrow(model->fine_yaw_bias >> 7));
-    if (fixed_beyond(tilt, ANGLE_DEG(PARKED_DEG)) &&
+    /* While it is being raised, an axis that is a little askew feels that. */
+    if (fixed_beyond(tilt, ANGLE_DEG(PARKED_DEG)) && !fixed_beyond(model->pitch, RATE_DEG_S(PARKED_DEG_S)) &&
         !fixed_beyond(model->yaw_rate, RATE_DEG_S(PARKED_DEG_S))) {
         model->fine_yaw_bias += model->yaw_rate;
     }

@@ -284,6 +284,16 @@ def test_a_gyro_that_feels_a_turn_as_pitch_keeps_the_tilt_through_spins(switched
     assert degrees(abs(np.reshape(errors, (-1, 50)).mean(axis=1)).max()) < 1.5
 
 
+@pytest.mark.parametrize("share", [-0.05, 0.05])
+def test_being_raised_does_not_pass_for_a_bias_in_the_turn(switched_on, share):
+    world = switched_on()
+    world.plant.imu[channel_along(world, YAW), PITCH] += share
+    remote = standing(world)
+    steer(remote, 0, 0.3, 10)
+    steer(remote, 0, 0, 1)
+    assert degrees(world.plant.truth.heading) == pytest.approx(degrees(3), abs=5)
+
+
 def test_a_commanded_acceleration_is_no_lift_though_the_accelerometer_misses_some_of_it(switched_on):
     world = switched_on()
     remote, channel = standing(world), world.plant.imu[channel_along(world, FORWARD)]

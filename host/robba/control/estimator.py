@@ -79,7 +79,7 @@ class Estimator:
             elapsed = 1
         reading = to_si(sample, self._previous, self._robot, self._calibration)
         if self._yaw:
-            self.yaw_rate = self._yaw.update(sample, self._filter.tilt)
+            self.yaw_rate = self._yaw.update(sample, self._filter.tilt, self._gyro)
         if self._observer:
             self._observer.drive(self._previous.duty, self._battery_volts)
         if self._mend_readings:

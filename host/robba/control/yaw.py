@@ -29,9 +29,10 @@ class YawGyro:
         self._axis, self._zero = yaw_axis(calibration), calibration.gyro.zero
         self._signal, self._bias = Signal(0.0, radians(SPIKE_DEG_S)), 0.0
 
-    def update(self, sample: Sample, tilt: float) -> float:
+    def update(self, sample: Sample, tilt: float, pitch_rate: float) -> float:
         """Rad/s to the left, with lone spikes bridged."""
         rate = self._signal.update(along(self._axis, sample.gyro, self._zero), leeway=1) - self._bias
-        if abs(tilt) > radians(PARKED_DEG) and abs(rate) < radians(PARKED_DEG_S):
+        # While it is being raised, an axis that is a little askew feels that.
+        if abs(tilt) > radians(PARKED_DEG) and max(abs(rate), abs(pitch_rate)) < radians(PARKED_DEG_S):
             self._bias += rate / 128
         return rate
