@@ -64,6 +64,19 @@ def switched_on(flashed_core, prepare):
         yield world_of
 
 
+@pytest.fixture
+def on_a_port(switched_on, monkeypatch):
+    """A robot that already stands, at whatever port a command opens."""
+
+    def world_of(**options):
+        world = switched_on(**options)
+        monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
+        run(world, 7)
+        return world
+
+    return world_of
+
+
 def steer(remote, speed, turn_rate, seconds):
     states = [remote.step(speed, turn_rate)]
     while states[-1].seconds < states[0].seconds + seconds - 0.005:
@@ -126,13 +139,9 @@ def test_the_path_and_the_volts_are_the_hosts(flashed_core, prepare, preset):
     assert max(np.abs(got - wanted).max(axis=0) / np.ptp(wanted, axis=0)) < 0.02
 
 
-def test_the_nano_follows_a_route_at_9600_baud_and_stands_still_once_the_link_is_cut(
-    switched_on, monkeypatch, tmp_path, capsys
-):
-    world = switched_on(board="nano", slow_link=True)
+def test_the_nano_follows_a_route_at_9600_baud_and_stands_still_once_the_link_is_cut(on_a_port, tmp_path, capsys):
+    world = on_a_port(board="nano", slow_link=True)
     assert world.chip.baud == pytest.approx(9600, rel=0.01)
-    monkeypatch.setattr("robba.cli.connect.SerialPort", lambda name: SimulatedPort(world))
-    run(world, 7)
     start, route = world.plant.truth, tmp_path / "route.txt"
     route.write_text("0.25 0 2\n0 60 1.5\n")
     drive(port="radio", route=route, as_json=True)
@@ -210,20 +219,16 @@ def test_giving_way_does_not_follow_a_steady_pull(switched_on):
     assert 0.16 < world.plant.truth.position - start < 0.35
 
 
-def test_a_route_that_dithers_is_not_held_back(switched_on, monkeypatch, tmp_path, capsys):
-    world, route = switched_on(), tmp_path / "route"
-    monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
-    run(world, 7)
-    route.write_text("0.3 0 0.05\n" + "-0.3 0 0.1\n0.3 0 0.1\n" * 15)
+def test_a_route_that_dithers_is_not_held_back(on_a_port, tmp_path, capsys):
+    on_a_port()
+    (route := tmp_path / "route").write_text("0.3 0 0.05\n" + "-0.3 0 0.1\n0.3 0 0.1\n" * 15)
     drive(port="board", route=route, as_json=True)
     assert json.loads(capsys.readouterr().out)["remarks"] == []
 
 
 @pytest.mark.parametrize(("slow_link", "speed"), [(False, 0.05), (False, 0.4), (True, 0.2)])
-def test_a_wall_ends_a_route(switched_on, monkeypatch, tmp_path, slow_link, speed):
-    world, route = switched_on(slow_link=slow_link), tmp_path / "route"
-    monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
-    run(world, 7)
+def test_a_wall_ends_a_route(on_a_port, tmp_path, slow_link, speed):
+    world, route = on_a_port(slow_link=slow_link), tmp_path / "route"
     world.hand.do(wall(world))
     route.write_text(f"{speed} 0 60\n")
     with pytest.raises(SystemExit, match="held the robot back"):
@@ -400,12 +405,8 @@ def test_on_a_low_battery_it_brakes_and_wags_for_half_a_minute_and_then_stops(sw
     assert steer(remote, 0, 0, 2)[-1].sample.fault == Fault.BATTERY_LOW
 
 
-def test_a_standing_board_keeps_its_own_policy_and_its_states_are_logged(
-    switched_on, prepare, monkeypatch, tmp_path, capsys
-):
-    world = switched_on()
-    monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
-    run(world, 7)
+def test_a_standing_board_keeps_its_own_policy_and_its_states_are_logged(on_a_port, prepare, tmp_path, capsys):
+    world = on_a_port()
     calibration, policy, _ = prepare(load_robot("kit"))
     save_json(tmp_path / "c.json", calibration)
     save_json(tmp_path / "p.json", policy)
