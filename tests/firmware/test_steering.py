@@ -2,7 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
 from itertools import repeat
 from math import degrees, radians
@@ -10,6 +10,7 @@ from math import degrees, radians
 import numpy as np
 import pytest
 
+from firmware.steered import connected, run, standing, steer
 from robba.bench.pages import answer, socket_to
 from robba.cli.drive import drive
 from robba.control.controller import linear
@@ -18,87 +19,21 @@ from robba.control.steering import STEERING_TIMEOUT_TICKS, Steering, shaping_for
 from robba.control.tuning import tune
 from robba.control.units import DT
 from robba.errors import RobbaError
-from robba.firmware_images import find_image, patched_image
 from robba.flash.fixed_point import LENGTH, SPEED, VOLT
 from robba.formats.files import save_json
-from robba.formats.robot_file import load_robot, robot_from_tables
+from robba.formats.robot_file import load_robot
 from robba.link.board import Board
 from robba.link.remote import Remote
 from robba.replay.run import open_run
-from robba.sim.chips import open_chip
 from robba.sim.person.switching_on import switch_on_lying
 from robba.sim.plant.physics import POSED, Support
 from robba.sim.plant.robot import OFFSET
 from robba.sim.serving.port import RealTimePort, SimulatedPort
-from robba.sim.world import World
 from robba.web.live_page import LivePage
-from robba_protocol import Action, Command, Decoder, Fault, Hello, State, Status, Steer, encode
-from support import WORKING_GAINS, shifted_load, wall
+from robba_protocol import Action, Command, Fault, Hello, State, Status, Steer, encode
 
-# The kit's are from robba-learn --sim --robot kit --episodes 10 --seed 0.
-LEARNED = {"robba": WORKING_GAINS, "kit": (60.7, 1.5, 28.0, 18.9)}
-# Learned by a rough stepper robot. The velocity gain is little more than the back-EMF.
-UNDAMPED = (53.3, 5.0, 13.4, 22.8)
 # Of the body's six axes.
 FORWARD, PITCH, YAW = 0, 4, 5
-
-
-@pytest.fixture
-def switched_on(flashed_core, prepare):
-    """A lying robot with a policy, on the C core or on the image of `board`."""
-    with ExitStack() as stack:
-
-        def world_of(preset="kit", board=None, slow_link=False, gains=None, **tables):
-            file = robot_from_tables({"base": preset, **tables}, "a test") if tables else load_robot(preset)
-            gains = gains or LEARNED.get(preset) or tune(file.robot).initial_gains
-            constants = prepare(file, gains, slow_link=slow_link)[2]
-            if board:
-                image = patched_image(find_image(board), constants)
-                chip = stack.enter_context(closing(open_chip(board, image=image, robot=file.robot)))
-            else:
-                chip = stack.enter_context(flashed_core("robot", constants))
-            world = World(file, chip, 0)
-            switch_on_lying(world, 1.5)
-            return world
-
-        yield world_of
-
-
-@pytest.fixture
-def on_a_port(switched_on, monkeypatch):
-    """A robot that already stands, at whatever port a command opens."""
-
-    def world_of(**options):
-        world = switched_on(**options)
-        monkeypatch.setattr("robba.cli.connect.SerialPort", lambda _: SimulatedPort(world))
-        run(world, 7)
-        return world
-
-    return world_of
-
-
-def steer(remote, speed, turn_rate, seconds):
-    states = [remote.step(speed, turn_rate)]
-    while states[-1].seconds < states[0].seconds + seconds - 0.005:
-        states.append(remote.step(speed, turn_rate))
-    return states
-
-
-def connected(world):
-    board = Board(SimulatedPort(world))
-    board.connect(to_steer=True)
-    return Remote(board)
-
-
-def standing(world):
-    """Connects while it still lies, and waits for the hand to stand it up and let go."""
-    remote = connected(world)
-    assert steer(remote, 0, 0, 7)[-1].balancing
-    return remote
-
-
-def run(world, seconds):
-    return Decoder().feed(b"".join(world.step() for _ in range(round(seconds / DT))))
 
 
 def turn_rates(world, sent):
@@ -175,80 +110,6 @@ def test_full_reversals_and_spins_trip_no_guard(switched_on, preset):
         last = steer(remote, speed, turn_rate, 2.5)[-1]
         assert last.sample.fault == Fault.NONE
         assert last.velocity == pytest.approx(np.sign(speed) * last.top_speed, abs=0.25 * last.top_speed)
-
-
-def test_on_a_carpet_it_keeps_up_with_its_path(switched_on):
-    world = switched_on(sim={"rolling_resistance": 0.08})
-    remote, start = standing(world), world.plant.truth.position
-    path = sum(state.speed for state in steer(remote, 0.3, 0, 10)) * DT
-    assert world.plant.truth.position - start == pytest.approx(path, abs=0.02)
-
-
-def test_gains_that_leave_the_slow_swing_to_friction_hold_a_steady_speed(switched_on):
-    world = switched_on("yabr", gains=UNDAMPED, sim={"rolling_resistance": 0.04})
-    remote = standing(world)
-    steer(remote, 0.3, 0, 3)
-    assert [state.velocity for state in steer(remote, 0.3, 0, 5)] == [pytest.approx(0.3, abs=0.04)] * 501
-
-
-def test_sticky_gears_do_not_leave_a_turn_short(switched_on):
-    world = switched_on(sim={"motor": {"friction_nm": 0.04}, "stiction": 2})
-    remote = standing(world)
-    steer(remote, 0, 0.5, 2)
-    steer(remote, 0, 0, 2)
-    assert degrees(world.plant.truth.heading) == pytest.approx(degrees(1), abs=3)
-
-
-def test_it_stops_pushing_at_a_wall_and_stays_up(switched_on):
-    world = switched_on()
-    remote, start = standing(world), world.plant.truth.position
-    world.hand.do(wall(world))
-    steer(remote, 9, 0, 6)
-    steer(remote, 0, 0, 3)
-    world.hand.do(iter(()))
-    assert steer(remote, 0, 0, 3)[-1].balancing
-    assert world.plant.truth.position - start < 0.2
-
-
-def test_giving_way_does_not_follow_a_steady_pull(switched_on):
-    world = switched_on()
-    remote, start = standing(world), world.plant.truth.position
-    steer(remote, -0.1, 0, 0.2)
-    world.hand.do(shifted_load(world))
-    assert steer(remote, 0, 0, 20)[-1].balancing
-    assert 0.16 < world.plant.truth.position - start < 0.35
-
-
-def test_a_route_that_dithers_is_not_held_back(on_a_port, tmp_path, capsys):
-    on_a_port()
-    (route := tmp_path / "route").write_text("0.3 0 0.05\n" + "-0.3 0 0.1\n0.3 0 0.1\n" * 15)
-    drive(port="board", route=route, as_json=True)
-    assert json.loads(capsys.readouterr().out)["remarks"] == []
-
-
-@pytest.mark.parametrize(("slow_link", "speed"), [(False, 0.05), (False, 0.4), (True, 0.2)])
-def test_a_wall_ends_a_route(on_a_port, tmp_path, slow_link, speed):
-    world, route = on_a_port(slow_link=slow_link), tmp_path / "route"
-    world.hand.do(wall(world))
-    route.write_text(f"{speed} 0 60\n")
-    with pytest.raises(SystemExit, match="held the robot back"):
-        drive(port="board", route=route)
-    assert world.ticks * DT < 25
-    assert world.hand.driven
-
-
-def test_it_accelerates_more_gently_once_its_drive_has_neared_the_limit(switched_on):
-    world = switched_on()
-    remote = standing(world)
-
-    def reversal_ticks():
-        top = steer(remote, 9, 0, 2)[-1].top_speed
-        return sum(abs(state.speed) < 0.8 * top for state in steer(remote, -9, 0, 3))
-
-    brisk, world.jam_nm = reversal_ticks(), 0.16
-    steer(remote, -9, 0, 3)
-    world.jam_nm = 0
-    assert reversal_ticks() > 1.3 * brisk
 
 
 def test_it_drives_further_than_its_counters_reach_and_a_runaway_still_trips(switched_on):
