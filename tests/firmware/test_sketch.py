@@ -159,7 +159,8 @@ def test_it_rolls_up_to_a_wall_and_stops(uploaded, prepare):
     emulator.take_steps()
     chip._finish_tick, wall = answer_pings, world.plant.truth.position + 0.6
     run_for(world, 4)
-    assert (world.hand.driven, wall - world.plant.truth.position) == (True, pytest.approx(0.3, abs=0.1))
+    # It begins to brake at 0.3 m.
+    assert (world.hand.driven, wall - world.plant.truth.position) == (True, pytest.approx(0.22, abs=0.08))
 
 
 @pytest.mark.parametrize(

@@ -73,9 +73,11 @@ class Pushes:
         return float(reward(self._scales, state, sum(self._drive.wheel_volts(duty, plant.battery_volts)) / 2))
 
 
-def from_the_host(file: RobotFile, calibration: Calibration, policy: Policy, seconds: float, seed: int) -> Pushes:
+def from_the_host(
+    file: RobotFile, calibration: Calibration, policy: Policy, seconds: float, seed: int, weights: float = PUSH_WEIGHTS
+) -> Pushes:
     simulation = simulate(file, seed, calibration)
-    pushes = Pushes(simulation.world, calibration, seconds)
+    pushes = Pushes(simulation.world, calibration, seconds, weights)
 
     def stop_when_done() -> Iterator[bool]:
         while not pushes.done:
