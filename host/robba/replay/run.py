@@ -121,11 +121,11 @@ def open_run(folder: str | Path) -> Run:
         raise RobbaError(f"{folder} is a file. Give the run's folder, the one that robba-learn wrote.")
     if not folder.is_dir():
         raise RobbaError(f"There is no run folder {folder}. Check the path.")
+    if found := parts(folder):
+        return Run(folder, found)
     if (folder / STATES).exists():
         raise RobbaError(f"A board that balances by itself leaves no ticks to replay. Open {folder / STATES} instead.")
-    if not (found := parts(folder)):
-        raise RobbaError(f"{folder} holds no run: it has no events-001.mcap. Give a folder that robba-learn wrote.")
-    return Run(folder, found)
+    raise RobbaError(f"{folder} holds no run: it has no events-001.mcap. Give a folder that robba-learn wrote.")
 
 
 def by_agent(start: Start, episodes: Iterable[Episode]) -> bool:
