@@ -18,13 +18,13 @@ def steering(robot):
     return Steering(shaping_for(robot, datasheet_calibration(robot)), 0.0, 0.0)
 
 
-def followed(steering, commands):
+def followed(steering, commands, ease=0.0):
     """The setpoints for a robot that keeps up. None is a tick with no command."""
     setpoints = []
     for command in commands:
         if command:
             steering.command(*command)
-        setpoints.append(steering.advance(0.0, steering.position, steering.heading))
+        setpoints.append(steering.advance(0.0, steering.position, steering.heading, ease))
     return setpoints
 
 
@@ -56,10 +56,10 @@ def test_it_brakes_when_commands_stop(steering):
 
 
 def test_easing_slows_a_start_and_never_a_stop(steering):
-    steering.ease, step = 0.5, steering.shaping.speed_step
-    followed(steering, [(99, 0)] * 20)
+    step = steering.shaping.speed_step
+    followed(steering, [(99, 0)] * 20, ease=0.5)
     assert steering.ramp == pytest.approx(10 * step)
-    followed(steering, [(0, 0)] * 5)
+    followed(steering, [(0, 0)] * 5, ease=0.5)
     assert steering.ramp == pytest.approx(5 * step)
 
 

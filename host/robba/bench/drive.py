@@ -49,9 +49,9 @@ def try_robot(number: int, kind: str, stick_seconds: float, core: bytes | None =
     """With the firmware's `core`, that balances the robot, and the host only steers."""
     try:
         robot = train(number, kind, episodes=None)
-        return _standalone(number, robot, stick_seconds, core) if core else _hosted(number, robot, stick_seconds)
     except RobbaError as error:
         return Result(number, f"no policy: {error}")
+    return _standalone(number, robot, stick_seconds, core) if core else _hosted(number, robot, stick_seconds)
 
 
 def _hosted(number: int, robot: Trained, stick_seconds: float) -> Result:

@@ -90,7 +90,6 @@ class Steering:
     def __init__(self, shaping: Shaping, position: float, heading: float) -> None:
         self.shaping, self.position, self.heading = shaping, position, heading
         self._command, self._ticks_left = (0.0, 0.0), 0
-        self.ease = 0.0  # the share of its acceleration that the robot does without, except to stop
         self._travelled = self._turned = 0.0  # lately, up to a leash
         self.ramp = self._smoothed = self._speed = self._turn_rate = 0.0
 
@@ -108,14 +107,14 @@ class Steering:
         """As much of its lead over a robot as the path has itself just made. The rest is the robot's straying."""
         return median((0.0, ahead, self._travelled)), median((0.0, turned, self._turned))
 
-    def advance(self, trim: float, position: float, heading: float) -> Setpoint:
-        """One tick, for a robot at `position` and `heading`."""
+    def advance(self, trim: float, position: float, heading: float, ease: float = 0.0) -> Setpoint:
+        """One tick, for a robot at `position` and `heading`. It gives up `ease` of its acceleration, except to stop."""
         shaping = self.shaping
         speed, turn_rate = self._command if self._ticks_left else (0.0, 0.0)
         self._ticks_left = max(self._ticks_left - 1, 0)
 
         ahead, turned = (self.position - position) / shaping.leash, (self.heading - heading) / radians(LEASH_DEG)
-        step = (1 - self.ease * bool(speed)) * shaping.speed_step
+        step = (1 - ease * bool(speed)) * shaping.speed_step
         self.ramp += within(_leashed(speed, ahead) - self.ramp, step)
         self._turn_rate += within(_leashed(turn_rate, turned) - self._turn_rate, shaping.turn_step)
         self._smoothed += shaping.smoothing * (self.ramp - self._smoothed)

@@ -96,7 +96,7 @@ class Tracker:
         self._ease_off(volts / min(self._robot.motor.rated_volts, estimate.battery_volts))
         # The path keeps time through lost samples.
         for _ in range(max(elapsed, 1)):
-            path = self.steering.advance(trim, estimate.position, estimate.heading + self.gyro.slip)
+            path = self.steering.advance(trim, estimate.position, estimate.heading + self.gyro.slip, self._ease)
         before, self._before = self._before, estimate
         turning_faster, self._turn_rate = (path.turn_rate - self._turn_rate) / (max(elapsed, 1) * DT), path.turn_rate
         # With the lag that the estimate has, or the robot would seem slow whenever it speeds up.
@@ -121,7 +121,7 @@ class Tracker:
         """A robot whose `drive` nears 1 has none left to balance with."""
         self._drive += (drive - self._drive) / 8
         change = 1 / _EASING_SECONDS if abs(self._drive) > _STRAINED else -1 / _RECOVERY_SECONDS
-        self.steering.ease = self._ease = min(max(self._ease + change * _MOST_EASE * DT, 0), _MOST_EASE)
+        self._ease = min(max(self._ease + change * _MOST_EASE * DT, 0), _MOST_EASE)
 
     def _damp(self, gains: Gains, estimate: Estimate, path: Setpoint) -> float:
         """Volts against the slow swing about the path. Friction damps it at a stand, so learned gains may not.

@@ -14,7 +14,7 @@ from robba_protocol import Fault
 
 # Its holder needs a moment to let go, and the board cannot feel a hand.
 _LET_GO_SECONDS, _DESERTED_SECONDS = 3, 300
-# The board's distance and heading are thousandths in 16 bits.
+# The board's distance and heading are thousandths that wrap at 32 bits, and so at 16 too.
 _WRAP = 65.536
 # A robot is held back once it is this many metres short of what its board has asked of it, lately.
 _HELD_LAG, _LATELY_METRES = 0.3, 2.0
